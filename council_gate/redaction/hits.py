@@ -33,9 +33,9 @@ def merged(hits: Iterable[Hit]) -> list[Hit]:
             last = result.pop()
             best = min(last, hit, key=lambda it: (not it.certain, it.kind in _VAGUE))
             start, end = last.start, max(last.end, hit.end)
-            # A value within doubtful text does not vouch for the rest of it.
-            is_wider = (start, end) != (best.start, best.end)
-            in_code = best.in_code or (is_wider and (last.in_code or hit.in_code))
+            # Only a credential that fills all of a doubtful text vouches for it.
+            vouches = best.certain and (start, end) == (best.start, best.end)
+            in_code = best.in_code if vouches else last.in_code or hit.in_code
             hit = best._replace(start=start, end=end, in_code=in_code)
         result.append(hit)
     return result

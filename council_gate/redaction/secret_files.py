@@ -3,36 +3,22 @@
 import re
 from collections.abc import Iterator
 
+from council_gate.redaction.hidden_code import may_be_code
 from council_gate.redaction.hits import Hit
-from council_gate.redaction.setting_commands import (
-    ini_comments,
-    is_assigned_to_a_variable,
-    is_only_data,
-    where_commands_may_be,
-)
-from council_gate.redaction.setting_forms import (
-    ALONE_ON_ITS_LINE,
-    BLOCK,
-    CONTINUED,
-    DISPUTED_STRING,
-    END_OF_A_STRING,
-    ENTRY,
-    FIELDS,
-    JSON_ITEM,
-    LIST,
-    LOGIN_FIELDS,
-    LONG_STRING,
-    SEVERAL_WORDS,
-    searched,
-    spans,
-)
-from council_gate.redaction.values import is_call, is_command, is_generated
+from council_gate.redaction.setting_lines import HOLE, QUOTED, Format, Value, values
+from council_gate.redaction.values import is_password_like
 
 _DOTENV = r"\.env(?:[._-][\w.-]+)?|[\w.-]+\.env"
 _LOGINS = r"[._]netrc|\.pgpass|\.?htpasswd|\.git-credentials|\.vault[_-]pass[\w.]*|[\w.-]+\.key"
+_FORMATS = {
+    **dict.fromkeys(("json", "yml", "yaml"), Format.TREE),
+    **dict.fromkeys(("toml", "tfvars", "txt"), Format.TABLES),
+    **dict.fromkeys(("ini", "cfg", "conf", "properties"), Format.FLAT),
+    "xml": Format.XML,
+}
 _NAMED = (
     r"(?:[\w.-]*[._-])?(?:secrets?|credentials?|creds|passwords?)(?:\.(?:prod\w*|dev\w*|local))?"
-    r"(?:\.(?:json|ya?ml|toml|ini|txt|xml|properties|conf|cfg|(?:auto\.)?tfvars))?"
+    rf"(?:(?:\.auto)?\.(?P<suffix>{'|'.join(_FORMATS)}))?"
 )
 _NOT_THE_REAL_ONE = r"example|sample|template|\.dist$|\.(?:\w*sh|py|[cm]?[jt]s|rb|php|md)$"
 _HOLDS_CODE_OR_TEXT = (
@@ -41,47 +27,81 @@ _HOLDS_CODE_OR_TEXT = (
 # Such a file does something with secrets, and holds none.
 _ABOUT_SECRETS = r"(?:external|rotate|sync|fetch|get|load|scan|check|reset|forgot|change)[._-]"
 
-_FILLED_IN_LATER = r"\$\{.*\}|\{\{.*\}\}|\$[A-Z_]+|<%.*%>"
+_LOGIN_FIELDS = (
+    rf"\b(?:password|account)[ \t]+({QUOTED}|\S+)",
+    r"(?m)^(?!#|\w+://|machine |default )(?:[^\s:]*:){1,4}(\S.*)",
+    r"(?m)^\ufeff?(?!#|\w+://|\s|(?:machine|default|login|password|account|macdef)\b)([^:\n]+)$",
+)
+# These say what a thing is, so members need them.
+_LABELS = {
+    Format.TREE: r"apiVersion|kind|name|namespace|type|image|uses|helm\.sh/hook",
+    Format.XML: r"name|key|type|version|encoding|xmlns(?::\w+)?",
+}
+_NO_VALUE = r"true|false|null|~|\$\{\w+\}|\$[A-Z_]+|-{3,5}(?:[A-Z\d ]+-{5})?"
+_TEMPLATE = (
+    r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
+    r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
+)
+_VALUE_IN_A_TEMPLATE = rf"""(?:\bdefault[ (]|\|\| |\bor |fetch\(\S+ |^\{{\{{-? *)({QUOTED})"""
 
 
 def every_value(path: str, text: str, from_top: bool = True) -> Iterator[Hit]:
-    patterns = _patterns(path, text, from_top)
-    if not patterns:
-        return
-    commands = where_commands_may_be(path, text, from_top)
-    comments = ini_comments(path, text)
-    for pattern in patterns:
-        for start, end in spans(pattern, searched(pattern, text, from_top)):
-            is_assigned = is_assigned_to_a_variable(text, start)
-            if text[start] in "\"'" and text[start] == text[end - 1]:
-                start, end = start + 1, end - 1
-            value = text[start:end]
-            if value and not re.fullmatch(_FILLED_IN_LATER, value):
-                hides_a_command = 1 in commands[start:end] and not is_only_data(value, is_assigned)
-                in_code = hides_a_command or pattern == DISPUTED_STRING or _might_run(value)
-                yield Hit(start, end, "value", in_code=in_code and 0 in comments[start:end])
-
-
-def _might_run(value: str) -> bool:
-    if is_generated(value):  # Such a file is at most read by a shell, which makes no calls.
-        return is_command(value)
-    return is_command(value) or is_call(value)
-
-
-def _patterns(path: str, text: str, from_top: bool) -> tuple[str, ...]:
     name = path.rpartition("/")[2].lower()
-    if re.search(_NOT_THE_REAL_ONE, name) or text.startswith("#!"):
-        return ()
-    strings = (LONG_STRING,) if from_top else (LONG_STRING, END_OF_A_STRING)
+    if re.search(_NOT_THE_REAL_ONE, name):
+        return
+    if "." not in name and from_top and text.startswith("#!"):
+        return
     if re.fullmatch(_DOTENV, name):
-        return (ENTRY, *strings, DISPUTED_STRING)
-    if re.fullmatch(_LOGINS, name) and "-----" not in text:
-        return LOGIN_FIELDS
-    if not re.fullmatch(_NAMED, name) or re.match(_ABOUT_SECRETS, name):
-        return ()
-    if re.search(_HOLDS_CODE_OR_TEXT, path):
-        return ()
-    if "." not in name and not from_top:  # Its `#!` may be out of sight, and a word a command.
-        return FIELDS
-    lists = (LIST, JSON_ITEM) if name.endswith(".json") else (LIST,)
-    return (*FIELDS, SEVERAL_WORDS, ALONE_ON_ITS_LINE, *lists, *strings, BLOCK, CONTINUED)
+        yield from _settings(text, Format.DOTENV)
+    elif re.fullmatch(_LOGINS, name) and "-----" not in text:
+        fields = (found for pattern in _LOGIN_FIELDS for found in re.finditer(pattern, text))
+        for field in fields:
+            yield from _hits(Value(*field.span(1), "password"), text)
+    elif named := re.fullmatch(_NAMED, name):
+        if re.match(_ABOUT_SECRETS, name) or re.search(_HOLDS_CODE_OR_TEXT, path):
+            return
+        form = _FORMATS.get(named["suffix"], Format.TABLES)
+        yield from _settings(text, form, may_be_a_script="." not in name and not from_top)
+
+
+def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterator[Hit]:
+    """A template's expressions are code, so they stay in sight."""
+    for template in re.finditer(_TEMPLATE, text):
+        for literal in re.finditer(_VALUE_IN_A_TEMPLATE, template[0]):
+            start, end = (template.start() + at for at in literal.span(1))
+            yield from _hits(Value(start, end), text)
+    text = re.sub(_TEMPLATE, lambda found: re.sub(r"[^\r\n]", HOLE, found[0]), text)
+    is_one_word = form is Format.TABLES and len(text.split(maxsplit=1)) == 1
+    for value in values(text, form):
+        if form in _LABELS and not value.is_item and re.fullmatch(_LABELS[form], value.key):
+            continue
+        if (
+            may_be_a_script
+            and value.is_item
+            and not is_password_like(text[value.start : value.end])
+        ):
+            continue
+        if is_one_word and value.is_item:  # The whole file is one secret.
+            value = value._replace(is_item=False, is_bare=False)
+        yield from _hits(value, text)
+
+
+def _hits(value: Value, text: str) -> Iterator[Hit]:
+    start, end = _inside(value, text)
+    if start == end or re.fullmatch(_NO_VALUE, text[start:end]):
+        return
+    in_code = may_be_code(value, text)
+    if HOLE not in text[start:end]:
+        yield Hit(start, end, "value", in_code=in_code)
+        return
+    for piece in re.compile(f"[^{HOLE}]+").finditer(text, start, end):
+        if re.search(r"\w", piece[0]):
+            yield Hit(*piece.span(), "value", in_code=in_code)
+
+
+def _inside(value: Value, text: str) -> tuple[int, int]:
+    """Without the space and quotes at its edges."""
+    written = text[value.start : value.end]
+    inside = written.strip().strip("\"'")
+    start = value.start + written.index(inside)
+    return start, start + len(inside)

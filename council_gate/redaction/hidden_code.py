@@ -1,0 +1,87 @@
+"""Whether a masked setting may be code, which a mask must not hide unnoticed.
+
+Nothing tells `open sesame` from `make deploy`, so a value is code unless it is plainly data.
+"""
+
+import re
+
+from council_gate.redaction.names import what_it_tells, words_of
+from council_gate.redaction.setting_lines import Value
+from council_gate.redaction.values import is_call, is_command, is_generated, is_key_like
+
+# The last word of a key.
+_RUNS = (
+    r"run|scripts?|shell|\w*commands?|cmd|line|entrypoint|args|exec|hooks?|program|helper|askpass"
+    r"|editor|pager|sql|query"
+)
+_HOLDS_DATA = (
+    r"name|title|description|label|subject|message|note|comment|phrase|seed|pins?|codes?|answer"
+    r"|users?|hosts?|scopes?|roles?|groups?|dir|directory|folder|path|\w*file|root|home"
+)
+_EXPANDS = r"\$\(|`.*`|\$\{?IFS"
+_MORE_THAN_A_WORD = r"""[`"'<>]|[;|&](?!\w+=|$)"""
+_OPTION = r"^--[a-z]|^-[a-z]+[:=]|\s--?[A-Za-z]|^-[A-Za-z]\S*\s"
+_PROGRAM_FILE = r"/s?bin/|\.(?:\w{0,2}sh|py|rb|pl|[cm]?js|php|exe|bat|cmd|ps1|so|dll|dylib|jar)$"
+_RELATIVE_PATH = r"[.~]{1,2}/[^.]*[^./]"
+_DATA = r"(?i:true|false|yes|no|on|off)|[\d\W]*|[\w+]+://\S+|[\w.+-]+@[\w.-]+"
+# Programs have names in lower case, or such as Remove-Item. SQL is in capitals.
+_NO_PROGRAM = r"(?=.*[A-Z])(?=.*[a-z\d])(?![A-Za-z]+-[A-Za-z]+$)[^/\\$=\"'\0]+=*"
+_PLACEHOLDER = r"<[\w .-]+>"
+_NEARBY = 200
+
+
+def may_be_code(value: Value, text: str) -> bool:
+    written = text[value.start : value.end].strip()
+    if value.in_comment or re.fullmatch(_PLACEHOLDER, written):
+        return False
+    if value.is_bare and re.search(_MORE_THAN_A_WORD, _without_its_quotes(written)):
+        return True
+    written = written.strip("\"'")
+    if is_command(written) or re.search(_EXPANDS, written):
+        return True
+    words = written.split()
+    if value.is_bare and not all(map(_is_no_program, words[1:])):
+        return True
+    if is_generated(written):
+        return False
+    if is_call(written) or re.search(_OPTION, written):
+        return True
+    if all(map(_is_data, words)):
+        return False
+    if _is_run(value, text) or any(re.search(_PROGRAM_FILE, word) for word in words):
+        return True
+    if _holds_data(value):
+        return False
+    if value.is_item or len(words) > 1:
+        return not _is_no_program(words[0])
+    return bool(re.fullmatch(_RELATIVE_PATH, written))
+
+
+def _without_its_quotes(written: str) -> str:
+    is_quoted = len(written) > 1 and written[0] == written[-1] in "\"'"
+    return written[1:-1] if is_quoted else written
+
+
+def _is_run(value: Value, text: str) -> bool:
+    keys = [value.key]
+    if words_of(value.key)[-1:] == ["value"]:  # Its name is another field, before or after it.
+        keys += re.findall(r"\w+", text[max(value.start - _NEARBY, 0) : value.end + _NEARBY])
+    names = (words_of(key) for key in keys)
+    return any(
+        name and name[-2:] != ["dry", "run"] and re.fullmatch(_RUNS, name[-1]) for name in names
+    )
+
+
+def _holds_data(value: Value) -> bool:
+    last = "".join(words_of(value.key)[-1:])
+    return bool(what_it_tells(value.key) or re.fullmatch(_HOLDS_DATA, last))
+
+
+def _is_data(word: str) -> bool:
+    if word.startswith((".", "~")):
+        return not re.search(r"\w", word)
+    return bool(re.fullmatch(_DATA, word)) or is_key_like(word)
+
+
+def _is_no_program(word: str) -> bool:
+    return _is_data(word) or bool(re.fullmatch(_NO_PROGRAM, word))
