@@ -7,12 +7,13 @@ import re
 from base64 import b64decode
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 from council_gate.redaction.hits import LONGEST, Hit, as_ascii
 from council_gate.redaction.logins import logins
 from council_gate.redaction.names import Name, Tells, telling_names, what_it_tells
 from council_gate.redaction.places import PLAIN_WORD, Syntax
-from council_gate.redaction.values import is_command, is_generated, is_secret
+from council_gate.redaction.values import is_command, is_generated, is_name, is_secret
 
 Span = tuple[int, int]
 
@@ -32,11 +33,12 @@ _END_OF_TAG = r"""["']?(?: [\w:]+="[^"\n]{0,80}"){0,3}>(?:<!\[CDATA\[)?"""
 _OTHER_FIELD = (
     r"""(?:(?!\b(?:[Nn]ame|[Kk]ey|variable)\b["']?\s*[:="]|\}|/>|\n\s*-)[\s\S]){0,160}?"""
     r"""(?:(?<![\w.])(?:Parameter|default_?)?(?:[Vv]alue|[Dd]efault)["']?[ \t]*[:=][ \t]*"""
-    r"|<(?:value|string)>|--(?:value|body|secret-string)[ =])"
+    r"|<(?:(?:param-|env-entry-)?value|string)>|--(?:value|body|secret-string)[ =])"
 )
 _ARGUMENT = (
     rf"""(?:\.\w{{2,20}})?\(|["'`*:]{{0,3}}[ \t]{_GAP}(?:(?:is|to|was|[|-]):? +)?(?:\*\*)?"""
 )
+_NEXT_WORD = r"(?<!\S)\(?([\w!%*#@^+/=-]++)[).,;:]*(?!\S)"
 # What leads from a name to its value. A loose link cannot vouch for a plain word.
 _LINKS = {
     _ASSIGNED: Tells.PASSWORD,  # name = value
@@ -90,6 +92,18 @@ def _value_of(name: Name, text: str, syntax: Syntax) -> Hit | None:
                 return Hit(*span, kind)
             if _is_generated(text, span, syntax):
                 return Hit(*span, kind, in_code=_might_run(name, text, span, syntax))
+    if syntax.family == "prose":
+        return _in_a_sentence(name, text, kind)
+    return None
+
+
+def _in_a_sentence(name: Name, text: str, kind: str) -> Hit | None:
+    """As in "the password has been set to VALUE"."""
+    for word in islice(_compiled(_NEXT_WORD).finditer(text, name.end, name.end + 200), 7):
+        if "\n" in text[name.end : word.start()]:
+            break
+        if is_secret(word[1], min(name.tells, Tells.KEY)) and not is_name(word[1]):
+            return Hit(*word.span(1), kind)
     return None
 
 

@@ -31,6 +31,10 @@ _KEYS = {
     b"@": _AFTER_AN_ACCOUNT.format(r"@(?<=\w@)[\w-]{1,60}\.[a-z.]{2,20}"),
     b"admin": _AFTER_AN_ACCOUNT.format(r"(?i:admin(?:istrator)?)"),
     b"bearer ": r"(?i:bearer) (?P<secret>[\w.~+/-]+=*)",
+    b"sqlplus": r"sqlplus(?: -\w)* \w+/(?P<secret>[^\s@]+)",
+    b"zip ": rf"zip (?:-\w+ )*?-P {_SECRET}",
+    b"community ": rf"community {_SECRET}",
+    b"root:": r"root:(?P<secret>[^\s:\"']+)(?![^\s\"'])",
     b"$2": r"\$2[aby]\$\d\d\$(?P<secret>[\w./]{53})",
 }
 # Of these the word comes last.
@@ -43,7 +47,7 @@ _OPEN_CALL = (
     r"(?:log_?in|auth|cred|conn|pdo|sql|sequelize|user|ldap|bind|smtp|ftp|ssh|client|hmac|sign"
     r"|verify|crypt|cipher|fernet|aes|jwt|keys|tokens|secret|passw|cookie|session|wifi|certificate"
     r"|keystore|vault|unlock|btoa|bot\b)"
-    r"""[\w.]{0,30}+["']?(?: ?[=:] ?)?[(\[{]"""
+    r"""(?:[\w.]|::|\(\)\.){0,30}+["']?(?: ?[=:] ?)?[(\[{]"""
     r"""(?:"[^"\n]*+"|'[^'\n]*+'|[^"'()\[\];]|\[\]|\([^()\n]*+\))*+"""
     r"(?:\(\w?\\?)?\Z"
 )
