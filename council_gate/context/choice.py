@@ -5,7 +5,7 @@ from functools import cached_property
 
 from council_gate.context.broken import Symbol, broken_names, name_of
 from council_gate.context.definitions import Scope
-from council_gate.context.exports import other_ends
+from council_gate.context.exports import dropped_imports, other_ends
 from council_gate.context.hunks import Shown, changed_lines, new_code, shown_lines
 from council_gate.context.languages import is_prose
 from council_gate.context.library import Library
@@ -40,6 +40,7 @@ class Chooser:
         packer = Packer(budget, shown)
         packer.add(in_turn(callers(name, library, shown) for name in names), 0.5)
         packer.add(all_shown(names, library, shown, packer.used), 0.2)
+        packer.add(in_turn(dropped_imports(f, s, edited[s]) for f, s in present), 0.2)
         packer.add(in_turn(other_ends(f, s, edited[s], library) for f, s in present), 0.4)
         packer.add(in_turn(enclosing(s, edited[s], shown[s.path]) for s in edited), 0.65)
         packer.add(self._called(present, shown), 0.8)

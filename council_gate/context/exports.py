@@ -10,13 +10,14 @@ from council_gate.context.imports import EVERYTHING, Import
 from council_gate.context.library import Library
 from council_gate.context.modules import Module, resolve
 from council_gate.context.packing import Extract, remark
-from council_gate.context.source import Definition, Source
+from council_gate.context.source import Definition, Source, is_code
 from council_gate.domain.change import FileChange, Snippet
 
 _NO_FILE = "imports {}, which is in no tracked file: missing, or made by the build"
 _FILES_FOLLOWED = 40
 _IMPORTS_OF_A_FILE = 24
 _SIGNATURE_LINES = 8
+_FIRST_LINES = 40
 
 
 def imported_definitions(source: Source, name: str, via: str, library: Library) -> list[Definition]:
@@ -56,6 +57,25 @@ def other_ends(
             left -= 1
         if not left:
             return
+
+
+def dropped_imports(
+    file: FileChange, source: Source, changed: list[int]
+) -> Iterator[Extract | Snippet]:
+    """For each name that the file no longer imports, a line that uses it, or that none does."""
+    last = max((lines.stop for lines in source.imports.values()), default=_FIRST_LINES)
+    if not changed or changed[0] > last or not removes_lines(file):
+        return
+    before = Source.of(file.path, undone(file, source.lines)[0]).imports
+    names = {one.alias for one in before} - {one.alias for one in source.imports}
+    unused = []
+    for name in sorted(filter(str.isidentifier, names))[:_IMPORTS_OF_A_FILE]:
+        if uses := [n for n in source.lines_with(name) if is_code(source.lines[n])]:
+            yield Extract(source, f"still names {name}, which is no longer imported", uses[:2])
+        else:
+            unused.append(name)
+    if unused:
+        yield remark(source.masked_path, f"no code here still names {', '.join(unused)}")
 
 
 def _taken_from_packages(file: FileChange, source: Source) -> Iterator[Import]:

@@ -45,6 +45,8 @@ class RawFinding(Frozen):
 
 
 class BallotReply(Frozen):
+    risks: tuple[str, ...] = ()
+    """Only the member uses them: to write a case down makes it trace that case."""
     findings: tuple[RawFinding, ...]
     lookups: tuple[Lookup, ...] = ()
     rules: dict[str, RuleStatus] = {}

@@ -111,7 +111,7 @@ def divide(
         part = Part(
             files=files,
             rules=_rules(review_input, files, whole),
-            context=tuple(review_input.surroundings.for_part(files, CONTEXT_CHARS)),
+            context=tuple(review_input.surroundings.for_part(files, _context_room(files))),
             whole=whole,
             elsewhere=tuple(dict.fromkeys((*related, *read_earlier[:MAX_NAMED_AS_READ]))),
         )
@@ -123,6 +123,11 @@ def divide(
     if spanning and review_input.files and not whole:
         parts.append(_overview(review_input.files, spanning, OVERVIEW_CHARS))
     return [replace(part, number=number) for number, part in enumerate(parts, 1)]
+
+
+def _context_room(files: Files) -> int:
+    """A small edit turns most on the code around it, and leaves the most room for that."""
+    return max(CONTEXT_CHARS, 2 * CONTEXT_CHARS - size(files) // 2)
 
 
 def rules_on_the_change(review_input: ReviewInput) -> tuple[Rule, ...]:

@@ -161,3 +161,20 @@ def test_the_definitions_that_a_file_touches():
     scene = Scene({"a.py": old}, {"a.py": new})
     assert scene.context.touched(scene.files[0]) == expected
     assert Context([], None, bool, None).touched(file_change("a.py", old, new)) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "kept", "dropped"),
+    [
+        ("a.py", "import json\n", "from disk import load\n"),
+        ("a.ts", "import json from 'json'\n", "import {\n  load,\n} from 'disk'\n"),
+        ("a.rs", "use json;\n", "use disk::load;\n"),
+    ],
+)
+def test_a_dropped_import_brings_its_last_use_or_says_that_there_is_none(path, kept, dropped):
+    def after_dropping(last_line):
+        rest = "\n" * 30 + last_line
+        return Scene({path: kept + dropped + rest}, {path: kept + rest}).snippets()
+
+    assert ("x = load(1)",) in [one.lines for one in after_dropping("x = load(1)\n")]
+    assert "no code here still names load" in [one.why for one in after_dropping("x = 1\n")]
