@@ -12,11 +12,12 @@ from council_gate.redaction.values import is_call, is_command, is_generated, is_
 # The last word of a key.
 _RUNS = (
     r"run|scripts?|shell|\w*commands?|cmd|line|entrypoint|args|exec|hooks?|program|helper|askpass"
-    r"|editor|pager|sql|query"
+    r"|editor|pager|process|eval|sql|query"
 )
 _HOLDS_DATA = (
     r"name|title|description|label|subject|message|note|comment|phrase|seed|pins?|codes?|answer"
-    r"|users?|hosts?|scopes?|roles?|groups?|dir|directory|folder|path|\w*file|root|home"
+    r"|users?|hosts?|domains?|scopes?|roles?|groups?|dir|directory|folder|path|\w*file|root|home"
+    r"|uploads|storage|data"
 )
 _EXPANDS = r"\$\(|`.*`|\$\{?IFS"
 _MORE_THAN_A_WORD = r"""[`"'<>]|[;|&](?!\w+=|$)"""
@@ -26,40 +27,47 @@ _RELATIVE_PATH = r"[.~]{1,2}/[^.]*[^./]"
 _DATA = r"(?i:true|false|yes|no|on|off)|[\d\W]*|[\w+]+://\S+|[\w.+-]+@[\w.-]+"
 # Programs have names in lower case, or such as Remove-Item. SQL is in capitals.
 _NO_PROGRAM = r"(?=.*[A-Z])(?=.*[a-z\d])(?![A-Za-z]+-[A-Za-z]+$)[^/\\$=\"'\0]+=*"
+_PROGRAM_ALONE = r"[a-z][a-z_+-]*[\d.]*(?:[;|&].*)?|.*[/\\$\0].*|[A-Za-z]+-[A-Za-z]+"
+_NAMES_A_FILE = r"/|\.[A-Za-z]+$"
+# As in `Server=db;User Id=sa`, where the space parts no command.
+_CONNECTION_FIELD = r"(?:^|;) ?[A-Z][a-z]+(?: [A-Za-z]+){0,3}="
 _PLACEHOLDER = r"<[\w .-]+>"
 _NEARBY = 200
 
 
 def may_be_code(value: Value, text: str) -> bool:
-    written = text[value.start : value.end].strip()
+    written = text[value.start : value.end].strip().strip("\"'")
     if value.in_comment or re.fullmatch(_PLACEHOLDER, written):
         return False
-    if value.is_bare and re.search(_MORE_THAN_A_WORD, _without_its_quotes(written)):
-        return True
-    written = written.strip("\"'")
+    written = re.sub(_CONNECTION_FIELD, lambda field: field[0].replace(" ", ""), written)
     if is_command(written) or re.search(_EXPANDS, written):
         return True
     words = written.split()
-    if value.is_bare and not all(map(_is_no_program, words[1:])):
+    if value.is_bare and _shell_finds_a_command(written):
         return True
-    if is_generated(written):
+    if is_generated(written) or all(map(_is_data, words)):
         return False
-    if is_call(written) or re.search(_OPTION, written):
-        return True
-    if all(map(_is_data, words)):
-        return False
-    if _is_run(value, text) or any(re.search(_PROGRAM_FILE, word) for word in words):
+    if is_call(written) or re.search(_OPTION, written) or _is_run(value, text):
         return True
     if _holds_data(value):
-        return False
-    if value.is_item or len(words) > 1:
-        return not _is_no_program(words[0])
-    return bool(re.fullmatch(_RELATIVE_PATH, written))
+        return "/" in written and bool(re.search(_PROGRAM_FILE, written))
+    return _reads_as_a_command(words, value.is_item)
 
 
-def _without_its_quotes(written: str) -> str:
-    is_quoted = len(written) > 1 and written[0] == written[-1] in "\"'"
-    return written[1:-1] if is_quoted else written
+def _shell_finds_a_command(written: str) -> bool:
+    later_words = written.split()[1:]
+    return bool(re.search(_MORE_THAN_A_WORD, written)) or not all(map(_is_no_program, later_words))
+
+
+def _reads_as_a_command(words: list[str], is_item: bool) -> bool:
+    first, *arguments = words
+    if arguments:
+        files = (word for word in arguments if re.search(_NAMES_A_FILE, word))
+        return not _is_no_program(first) or not all(map(_is_data, files))
+    if re.search(_PROGRAM_FILE, first):
+        return True
+    # The items of a list may be a command's words.
+    return bool(re.fullmatch(_PROGRAM_ALONE if is_item else _RELATIVE_PATH, first))
 
 
 def _is_run(value: Value, text: str) -> bool:
@@ -74,11 +82,11 @@ def _is_run(value: Value, text: str) -> bool:
 
 def _holds_data(value: Value) -> bool:
     last = "".join(words_of(value.key)[-1:])
-    return bool(what_it_tells(value.key) or re.fullmatch(_HOLDS_DATA, last))
+    return bool(what_it_tells(last) or re.fullmatch(_HOLDS_DATA, last))
 
 
 def _is_data(word: str) -> bool:
-    if word.startswith((".", "~")):
+    if word.startswith((".", "~", "-")):
         return not re.search(r"\w", word)
     return bool(re.fullmatch(_DATA, word)) or is_key_like(word)
 

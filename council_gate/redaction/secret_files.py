@@ -9,16 +9,26 @@ from council_gate.redaction.setting_lines import HOLE, QUOTED, Format, Value, va
 from council_gate.redaction.values import is_password_like
 
 _DOTENV = r"\.env(?:[._-][\w.-]+)?|[\w.-]+\.env"
-_LOGINS = r"[._]netrc|\.pgpass|\.?htpasswd|\.git-credentials|\.vault[_-]pass[\w.]*|[\w.-]+\.key"
+# Files of logins, and where the secret stands in each.
+_LOGINS = {
+    r"[._]netrc": rf"\b(?:password|account)\s++({QUOTED}|\S+)",
+    r"\.pgpass": r"(?m)^(?:[^\s:]*+:){4}(.+)",
+    r"\.?htpasswd": r"(?m)^[^\s:]*+:(.+)",
+    r"\.git-credentials": r"://(\S+)@",
+    r"\.vault[_-]pass[\w.]*|[\w.-]+\.key": r"(?m)^\ufeff?(.+)",
+}
 _FORMATS = {
     **dict.fromkeys(("json", "yml", "yaml"), Format.TREE),
     **dict.fromkeys(("toml", "tfvars", "txt"), Format.TABLES),
     **dict.fromkeys(("ini", "cfg", "conf", "properties"), Format.FLAT),
     "xml": Format.XML,
 }
+_SUFFIX = rf"(?:\.auto)?\.(?:{'|'.join(_FORMATS)})"
+_SECRETS = r"(?:secrets?|credentials?|creds|passwords?)"
+_STAGE = r"(?:prod(?:uction)?|dev(?:elopment)?|stag(?:e|ing)|test(?:ing)?|local|live|qa|uat|ci|enc)"
 _NAMED = (
-    r"(?:[\w.-]*[._-])?(?:secrets?|credentials?|creds|passwords?)(?:\.(?:prod\w*|dev\w*|local))?"
-    rf"(?:(?:\.auto)?\.(?P<suffix>{'|'.join(_FORMATS)}))?"
+    rf"(?:^|[/._-]){_SECRETS}(?:[._-]{_STAGE})?(?:{_SUFFIX})?$"
+    rf"|(?:^|/)\.?{_SECRETS}/{_STAGE}{_SUFFIX}$"
 )
 _NOT_THE_REAL_ONE = r"example|sample|template|\.dist$|\.(?:\w*sh|py|[cm]?[jt]s|rb|php|md)$"
 _HOLDS_CODE_OR_TEXT = (
@@ -27,41 +37,46 @@ _HOLDS_CODE_OR_TEXT = (
 # Such a file does something with secrets, and holds none.
 _ABOUT_SECRETS = r"(?:external|rotate|sync|fetch|get|load|scan|check|reset|forgot|change)[._-]"
 
-_LOGIN_FIELDS = (
-    rf"\b(?:password|account)[ \t]+({QUOTED}|\S+)",
-    r"(?m)^(?!#|\w+://|machine |default )(?:[^\s:]*:){1,4}(\S.*)",
-    r"(?m)^\ufeff?(?!#|\w+://|\s|(?:machine|default|login|password|account|macdef)\b)([^:\n]+)$",
-)
 # These say what a thing is, so members need them.
 _LABELS = {
-    Format.TREE: r"apiVersion|kind|name|namespace|type|image|uses|helm\.sh/hook",
+    Format.TREE: r"apiVersion|kind|name|namespace|type|image|uses|[\w.]+/hook",
     Format.XML: r"name|key|type|version|encoding|xmlns(?::\w+)?",
 }
-_NO_VALUE = r"true|false|null|~|\$\{\w+\}|\$[A-Z_]+|-{3,5}(?:[A-Z\d ]+-{5})?"
+_NO_VALUE = (
+    r"true|false|null|~|\$\{\w+\}|\$[A-Z_]+|-{3,5}(?:[A-Z\d ]+-{5})?|\$ANSIBLE_VAULT;[\d.]+;AES256"
+)
 _TEMPLATE = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
     r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
 )
-_VALUE_IN_A_TEMPLATE = rf"""(?:\bdefault[ (]|\|\| |\bor |fetch\(\S+ |^\{{\{{-? *)({QUOTED})"""
+_VALUE_IN_A_TEMPLATE = (
+    rf"""(?:\b(?:default|b64enc|quote)[ (]|\|\| |\bor |fetch\(\S+ |^\{{\{{-? *)({QUOTED})"""
+)
 
 
 def every_value(path: str, text: str, from_top: bool = True) -> Iterator[Hit]:
     name = path.rpartition("/")[2].lower()
     if re.search(_NOT_THE_REAL_ONE, name):
         return
-    if "." not in name and from_top and text.startswith("#!"):
-        return
     if re.fullmatch(_DOTENV, name):
         yield from _settings(text, Format.DOTENV)
-    elif re.fullmatch(_LOGINS, name) and "-----" not in text:
-        fields = (found for pattern in _LOGIN_FIELDS for found in re.finditer(pattern, text))
-        for field in fields:
-            yield from _hits(Value(*field.span(1), "password"), text)
-    elif named := re.fullmatch(_NAMED, name):
+    elif from_top and text.startswith("#!"):
+        return
+    elif login := next((form for form in _LOGINS if re.fullmatch(form, name)), None):
+        yield from _logins(text, _LOGINS[login], may_be_a_script="vault" in name and not from_top)
+    elif re.search(_NAMED, path.lower()):
         if re.match(_ABOUT_SECRETS, name) or re.search(_HOLDS_CODE_OR_TEXT, path):
             return
-        form = _FORMATS.get(named["suffix"], Format.TABLES)
+        form = _FORMATS.get(name.rpartition(".")[2], Format.TABLES)
         yield from _settings(text, form, may_be_a_script="." not in name and not from_top)
+
+
+def _logins(text: str, field: str, may_be_a_script: bool) -> Iterator[Hit]:
+    if "-----" in text:  # A key in armour, which may be a public one.
+        return
+    key = "" if may_be_a_script else "password"
+    for found in re.finditer(field, text):
+        yield from _hits(Value(*found.span(1), key), text)
 
 
 def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterator[Hit]:

@@ -40,6 +40,7 @@ HOLE = "\0"
 """Stands for each character of a template's expression."""
 QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\n]|'')*+'"""
 
+_LONGEST_KEY = 200
 _WORD = rf"[\w/.@{HOLE}](?:[\w/.@{HOLE}-]|::)*+"
 _SIGN = r"""(?P<sign>[ \t]*+(?:=(?!=++(?![^\s"']))|:(?!\S)|(?<=["']):)[ \t]*+)"""
 _KEY = rf"(?P<key>{QUOTED}|<<|:?{_WORD}(?:[ \t]++{_WORD}){{0,4}}+){_SIGN}"
@@ -148,22 +149,24 @@ def _in_xml(text: str) -> Iterator[Value]:
     tag = key = ""
     for token in re.finditer(_IN_XML, text):
         if token["tag"]:
-            tag = "" if token["closes"] else token["tag"]
+            tag = "" if token["closes"] else token["tag"][:_LONGEST_KEY]
         elif token["key"]:
             key = token["key"]
         elif token["attribute"]:
             yield Value(*token.span(), key)
         elif token["text"]:
-            yield Value(*token.span(), tag, is_item=not tag)
+            yield Value(*token.span(), f"<{tag}>", is_item=not tag)
         elif token.lastgroup:
             is_comment = token.lastgroup == "comment"
             for line in re.compile(r"[^\r\n]+").finditer(text, *token.span(token.lastgroup)):
-                yield Value(*line.span(), tag, in_comment=is_comment)
+                yield Value(*line.span(), f"<{tag}>", in_comment=is_comment)
 
 
 def in_comment(line: str, at: int) -> Iterator[Value]:
     """A setting that is commented out, and any word before it that looks like a password."""
-    setting = re.compile(r"""(?:=|: |["']:|^\s*+[#;](?=[^\s#;=]++$))(.*)""").search(line, at)
+    setting = re.compile(r"""(?:=|: |["']:|^\s*+[#;](?:\s*+- )?(?=[^\s#;=]++$))(.*)""").search(
+        line, at
+    )
     for word in re.compile(r"[^\s#;]\S*+").finditer(
         line, at, setting.end() if setting else len(line)
     ):
@@ -177,6 +180,8 @@ def in_comment(line: str, at: int) -> Iterator[Value]:
 
 def _is_a_key(key: str, sign: str = "") -> bool:
     """It is neither a token that stands as a key, nor the start of a value with `=` in it."""
+    if len(key) > _LONGEST_KEY:
+        return False
     is_mixed = key not in (key.lower(), key.upper())
     if (is_mixed or re.search(r"\d\D+\d", key)) and has_random_run(key.encode()):
         return False

@@ -87,6 +87,12 @@ VALUES = [
     (".netrc", 'machine acme.io\n  login ci\n  password "«open sesame»"'),
     (".pgpass", "db:5432:app:bob:«open sesame»"),
     (".env", "#!/bin/sh -a\nA=«sesame»"),
+    ("secrets.staging.yml", "a: «sesame»\ncodes:\n#  - «abcd-efgh»"),
+    ("secrets/prod.yml", 'a: {{ b64enc "«sesame»" }}'),
+    ("secrets.xml", "<key>«sesame»</key>"),
+    (".git-credentials", f"https://«{HEX}:x-oauth-basic»@git.test"),
+    (".pgpass", "#db:5432:app:bob:«sesame»"),
+    ("api.key", "«open:sesame»"),
     (".vault_pass", "«open-sesame!»"),
     (".env", "A=«${B:-sesame}»\nAZURESTORAGEACCOUNTNAME=«x»\nENABLE_FAIL2BAN=«1»"),
     ("secret.yaml", '{{- if .Values.db }}\npin: {{ .Values.pin | default "«sesame»" | b64enc }}'),
@@ -180,6 +186,9 @@ COMMANDS = [
     ("secrets.json", '{"command": [\n  "./wipe"\n]}'),
     ("secrets.json", '{"a": 1, "command": "wipe it"}'),
     (".env", "A=x wipe it"),
+    (".env", 'PASSWORD_EVAL="wipe it"'),
+    ("credentials", "credential_process = wipe it"),
+    ("secrets.yml", "after: Rscript wipe.R"),
     (".env", "PASSWORD=x wipe"),
     (".env", "PASSWORD= wipe"),
     (".env", "A=x;\\wipe"),
@@ -221,6 +230,10 @@ HARMLESS = [
     ("secrets.ini", "; command = old tool\n[profile dev]\nuser = shop\npassword = open sesame"),
     ("secrets.properties", "db.password=k9;Tz 7Q\nbot.commands=on"),
     ("secrets/db_password", "opensesame\n"),
+    ("secrets.json", '{"Db": "Server=db;User Id=sa;Password=Abc123"}'),
+    ("credentials.json", '{"uris": ["urn:ietf:wg:oauth:2.0:oob", "acme.io", "us-east-1a"]}'),
+    ("secrets.yml", f"a: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  {HEX}"),
+    (".env", f'DOMAIN=acme.pl\nAPP_NAME=Next.js\nCERT="{HEX}\nAbc1=="'),
 ]
 
 
@@ -262,6 +275,12 @@ def test_a_command_that_was_there_before_is_masked_and_stops_nothing():
 
 def test_the_middle_of_what_may_be_a_script_is_shown_but_for_passwords():
     assert as_added("tools/secrets", "./wipe\nSummer2024!", start=9) == ("./wipe\n«»", "")
+
+
+def test_a_script_that_prints_a_password_is_never_hidden_and_read():
+    script = "#!/bin/sh\npass show shop"
+    assert as_added(".vault_pass", script) == (script, "")
+    assert as_added(".vault_pass", "pass show shop", start=9)[1]
 
 
 def some_value(pick):
