@@ -27,7 +27,7 @@ _RELATIVE_PATH = r"[.~]{1,2}/[^.]*[^./]"
 _DATA = r"(?i:true|false|yes|no|on|off)|[\d\W]*|[\w+]+://\S+|[\w.+-]+@[\w.-]+"
 # Programs have names in lower case, or such as Remove-Item. SQL is in capitals.
 _NO_PROGRAM = r"(?=.*[A-Z])(?=.*[a-z\d])(?![A-Za-z]+-[A-Za-z]+$)[^/\\$=\"'\0]+=*"
-_PROGRAM_ALONE = r"[a-z][a-z_+-]*[\d.]*(?:[;|&].*)?|.*[/\\$\0].*|[A-Za-z]+-[A-Za-z]+"
+_PROGRAM_ALONE = r"\(.*|[a-z][a-z_+-]*[\d.]*(?:[;|&].*)?|.*[/\\$\0].*|[A-Za-z]+-[A-Za-z]+"
 _NAMES_A_FILE = r"/|\.[A-Za-z]+$"
 # As in `Server=db;User Id=sa`, where the space parts no command.
 _CONNECTION_FIELD = r"(?:^|;) ?[A-Z][a-z]+(?: [A-Za-z]+){0,3}="

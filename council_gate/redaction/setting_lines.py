@@ -66,7 +66,7 @@ def values(text: str, form: Format) -> Iterator[Value]:
     if form is Format.XML:
         yield from _in_xml(text)
         return
-    lines = list(re.finditer(r"[^\r\n]+", text))
+    lines = list(re.finditer(r".*[^\r\n]", text))
     # After a quote that is left open, a shell reads the other quotes inside out.
     are_quotes_in_doubt = form is Format.DOTENV and not all(
         re.fullmatch(_CLOSES_ITS_QUOTES, line[0]) for line in lines

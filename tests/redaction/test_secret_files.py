@@ -194,6 +194,8 @@ COMMANDS = [
     (".env", "A=x;\\wipe"),
     (".env", "A=x>wipe.py"),
     (".env", "wipe"),
+    (".env", "(wipe)"),
+    (".env", "A=x\r#|wipe"),
     (".env", "A='\nPASSWORD='x wipe it'\n'"),
     (".env", 'A="\n# B=$(wipe)\n"'),
     (".env", "NODE_OPTIONS=--require=wipe\n"),
