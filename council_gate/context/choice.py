@@ -6,13 +6,13 @@ from functools import cached_property
 from council_gate.context.broken import Symbol, broken_names, name_of
 from council_gate.context.definitions import Scope
 from council_gate.context.exports import dropped_imports, other_ends
-from council_gate.context.hunks import Shown, changed_lines, new_code, shown_lines
+from council_gate.context.hunks import Shown, changed_lines, marked_code, new_code, shown_lines
 from council_gate.context.languages import is_prose
 from council_gate.context.library import Library
 from council_gate.context.packing import Extract, Packer, in_turn
 from council_gate.context.source import Source
 from council_gate.context.surroundings import enclosing, nearby
-from council_gate.context.usages import all_shown, callers, test_paths, tests
+from council_gate.context.usages import all_shown, callers, callers_in, test_paths, tests
 from council_gate.context.words import cited_names, is_common, used_names
 from council_gate.diff.names import distinct, is_test
 from council_gate.domain.change import FileChange, Snippet
@@ -44,6 +44,7 @@ class Chooser:
         packer.add(in_turn(other_ends(f, s, edited[s], library) for f, s in present), 0.4)
         packer.add(in_turn(enclosing(s, edited[s], shown[s.path]) for s in edited), 0.65)
         packer.add(self._called(present, shown), 0.8)
+        packer.add(in_turn(callers_in(s, _altered(s, edited[s]), shown) for s in edited), 0.5)
         packer.add(self._tests(edited, shown), 0.6)
         packer.add(in_turn(nearby(s, edited[s], shown[s.path]) for s in edited), 1)
         return packer.snippets()
@@ -113,7 +114,9 @@ class Chooser:
         for file, source in files:
             if len(scopes) == _FILES_WITH_DEFINITIONS or is_test(file.path):
                 break
-            if source.language and (code := distinct(new_code(file))):
+            # What the removed lines called shows what they did, which the new ones may not.
+            code = distinct(f"{new_code(file)}\n{marked_code(file, '-')}".strip())
+            if source.language and code:
                 scopes.append((Scope(source, code, self._library), code))
         self._library.read(path for scope, _ in scopes for path in scope.paths)
         yield from in_turn(scope.definitions(used_names(code), shown) for scope, code in scopes)

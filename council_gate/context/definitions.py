@@ -17,8 +17,9 @@ from council_gate.diff.names import identifiers, is_test
 
 _MODULES = 16
 _NEIGHBOURS = 24
-_DEFINITIONS = 8
-_HEAD = 30
+_DEFINITIONS = 12
+_FUNCTION_HEAD = 60
+_TYPE_HEAD = 15
 
 
 def prefer(found: list[Definition], test: Callable[[Definition], bool]) -> list[Definition]:
@@ -135,6 +136,6 @@ def _constructors(source: Source, owner: str) -> list[Definition]:
 def _head(found: Definition) -> Extract:
     source, span, line = found.source, found.span, found.declaration.line
     # Of a class, only what stands above its first method.
-    reach = _HEAD if found.declaration.kind == "function" else _HEAD // 2
+    reach = _FUNCTION_HEAD if found.declaration.kind == "function" else _TYPE_HEAD
     lines = range(span.start, min(span.stop, line + reach, source.piece(line).stop))
     return Extract(source, f"defines {found.title}", lines[: line - span.start + 4], lines, span)

@@ -9,7 +9,7 @@ from council_gate.context.source import Source, is_annotation, is_code, is_impor
 from council_gate.diff.names import is_test
 
 _PLAIN_REACH = 10
-_FUNCTION_REACH = 120
+_FUNCTION_REACH = 70
 _TEST_REACH = 6
 _SECTION_REACH = 300
 _SECTIONS = 2

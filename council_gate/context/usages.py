@@ -40,6 +40,16 @@ def callers(name: Symbol, library: Library, shown: Shown) -> Iterator[Extract]:
     yield from in_code
 
 
+def callers_in(source: Source, names: Iterable[str], shown: Shown) -> Iterator[Extract]:
+    """Where a file calls its own edited functions, which takes no search to find."""
+    if is_test(source.path):
+        return
+    for name in names:
+        for line in _uses(name, source, shown)[:2]:
+            if f"{name}(" in source.lines[line]:
+                yield _around(source, line, f"uses {name}", reach=10)
+
+
 def all_shown(
     names: Sequence[Symbol], library: Library, in_diff: Shown, seen: Shown
 ) -> Iterator[Snippet]:

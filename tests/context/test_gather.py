@@ -113,7 +113,23 @@ def test_the_imported_definition_is_chosen_and_common_names_are_not_looked_up():
 def test_a_long_definition_gives_its_head_and_says_so():
     base = PYTHON.base() | {PYTHON.helper: function("round_cents", 500)}
     last = Scene(base, PYTHON.edit(code="round_cents(1)")).snippets()[-1]
-    assert (last.why, last.start, len(last.lines)) == ("defines round_cents (in part)", 1, 30)
+    assert (last.why, last.start, len(last.lines)) == ("defines round_cents (in part)", 1, 60)
+
+
+def test_what_a_removed_line_called_is_shown():
+    base = {"a.py": "from b import all_hashes\n" + "\n" * 20 + "x = all_hashes()\n"}
+    base["b.py"] = "def all_hashes():\n    return [plain, packed]\n"
+    snippets = Scene(base, {"a.py": base["a.py"].replace("all_hashes()", "[plain]")}).snippets()
+    assert "packed" in text_of(snippets, "defines all_hashes")
+
+
+def test_an_edit_inside_a_function_brings_its_callers_in_that_file_with_no_search():
+    caller = "\n" * 20 + "def checkout():\n    return add_tax() / 2\n"
+    scene = Scene(
+        {"a.py": function("add_tax", 2) + caller}, {"a.py": function("add_tax", 2, 1) + caller}
+    )
+    assert "add_tax() / 2" in text_of(scene.snippets(), "uses add_tax")
+    assert scene.tree.searches == []
 
 
 def test_the_test_beside_the_change():

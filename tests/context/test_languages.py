@@ -66,7 +66,7 @@ def test_a_function_too_long_to_parse_is_still_delimited(project):
     def padded(files):
         text = files[project.home]
         line = next(line for line in text.splitlines(True) if "step(1)" in line)
-        return files | {project.home: text.replace(line, line.replace("1", "1" * 90) * 100)}
+        return files | {project.home: text.replace(line, line.replace("1", "1" * 160) * 55)}
 
     snippets = Scene(padded(project.base()), padded(project.edit(code="x()"))).snippets(20_000)
     rest = text_of(snippets, "rest of order_total")
