@@ -1,8 +1,10 @@
 """Each part goes through ballots, grounding and examination."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from council_gate.calls.caller import Caller
 from council_gate.council.ballots import take_ballots
@@ -10,13 +12,13 @@ from council_gate.council.examination import Examination
 from council_gate.council.excerpts import Excerpts
 from council_gate.council.grounding import gather_findings
 from council_gate.council.lookups import Asker
-from council_gate.council.parts import Part, ReviewInput
+from council_gate.council.parts import Part, ReviewInput, with_context
 from council_gate.council.results import PartAnswer
 from council_gate.council.rulings import RulingAsker
 from council_gate.diff.split import size
-from council_gate.domain.calls import Council
+from council_gate.domain.calls import CallFailed, Council
 from council_gate.domain.case import PartResult, quorum
-from council_gate.domain.threads import to_the_end
+from council_gate.domain.threads import in_thread, to_the_end
 
 BALLOT_SHARE = 0.7
 """Of the time that is left. Cross-examination keeps the rest."""
@@ -36,6 +38,11 @@ class Deliberation:
     @cached_property
     def excerpts(self) -> Excerpts:
         return Excerpts(self.review_input)
+
+    @cached_property
+    def gathering(self) -> asyncio.Lock:
+        """Parts take turns, so that the first is asked while the others get their context."""
+        return asyncio.Lock()
 
     @property
     def quorum(self) -> int:
@@ -61,6 +68,9 @@ async def _deliberate_part(
     caller, review_input = deliberation.caller, deliberation.review_input
     members, needed = deliberation.council.members, deliberation.quorum
     asker = Asker(caller, review_input.surroundings)
+    with suppress(CallFailed):  # Time is up, so the ballots fail too, and say why.
+        async with caller.clock.limit(until), deliberation.gathering:
+            part = await in_thread(partial(with_context, review_input, part))
 
     readings, abstentions = await take_ballots(asker, review_input, part, members, needed, until)
     answer.findings = gather_findings(review_input, part, readings)

@@ -72,6 +72,8 @@ class Part:
     files: Files
     rules: tuple[Rule, ...] = ()
     context: tuple[Snippet, ...] = ()
+    lacks_context: bool = False
+    """`with_context` has yet to gather it."""
     whole: bool = False
     """It is all of the change."""
     elsewhere: tuple[str, ...] = ()
@@ -111,7 +113,7 @@ def divide(
         part = Part(
             files=files,
             rules=_rules(review_input, files, whole),
-            context=tuple(review_input.surroundings.for_part(files, _context_room(files))),
+            lacks_context=True,
             whole=whole,
             elsewhere=tuple(dict.fromkeys((*related, *read_earlier[:MAX_NAMED_AS_READ]))),
         )
@@ -125,9 +127,14 @@ def divide(
     return [replace(part, number=number) for number, part in enumerate(parts, 1)]
 
 
-def _context_room(files: Files) -> int:
-    """A small edit turns most on the code around it, and leaves the most room for that."""
-    return max(CONTEXT_CHARS, 2 * CONTEXT_CHARS - size(files) // 2)
+def with_context(review_input: ReviewInput, part: Part) -> Part:
+    """Does I/O."""
+    if not part.lacks_context:
+        return part
+    # A small edit turns most on the code around it, and leaves the most room for that.
+    room = max(CONTEXT_CHARS, 2 * CONTEXT_CHARS - size(part.files) // 2)
+    context = tuple(review_input.surroundings.for_part(part.files, room))
+    return replace(part, context=context, lacks_context=False)
 
 
 def rules_on_the_change(review_input: ReviewInput) -> tuple[Rule, ...]:

@@ -38,7 +38,7 @@ _OTHER_FIELD = (
 _ARGUMENT = (
     rf"""(?:\.\w{{2,20}})?\(|["'`*:]{{0,3}}[ \t]{_GAP}(?:(?:is|to|was|[|-]):? +)?(?:\*\*)?"""
 )
-_NEXT_WORD = r"(?<!\S)\(?([\w!%*#@^+/=-]++)[).,;:]*(?!\S)"
+_NEXT_WORD = r"(?<!\S)\(?([\w!%*#@^+/-]++=*+)[).,;:]*(?!\S)"
 # What leads from a name to its value. A loose link cannot vouch for a plain word.
 _LINKS = {
     _ASSIGNED: Tells.PASSWORD,  # name = value
@@ -92,7 +92,7 @@ def _value_of(name: Name, text: str, syntax: Syntax) -> Hit | None:
                 return Hit(*span, kind)
             if _is_generated(text, span, syntax):
                 return Hit(*span, kind, in_code=_might_run(name, text, span, syntax))
-    if syntax.family == "prose":
+    if syntax.family == "prose" and text[name.start : name.end].isalpha():
         return _in_a_sentence(name, text, kind)
     return None
 

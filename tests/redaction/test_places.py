@@ -96,6 +96,7 @@ CODE = [
     ("a.rb", 'password = "k9@Tz7!7abQ4xW#{wipe}"'),
     ("a.py", "password = '^(?=.*[A-Z])[a-z0-9!@#%]{8,20}$'"),
     ("k8s/external-secrets.yaml", "replicas: 2\nverbs:\n- delete"),
+    ("notes.md", "infer_pass2 then applies Ty1*int2, as the token parser does for T1=int32"),
     ("mail/reset-password.txt", "Thanks"),
     ("res/layout/activity_password.xml", '<EditText android:inputType="text" />'),
     (".env.example", "PORT=8080"),

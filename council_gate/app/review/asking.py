@@ -13,7 +13,7 @@ from council_gate.app.run import INTERRUPTED, WAITING
 from council_gate.calls.caller import Caller
 from council_gate.council.deliberation import Deliberation, deliberate
 from council_gate.council.full_depth import reflect
-from council_gate.council.parts import Part, divide, guideline_notes
+from council_gate.council.parts import Part, divide, guideline_notes, with_context
 from council_gate.council.recheck import examine_anew, recheck
 from council_gate.domain.calls import Council
 from council_gate.domain.case import Stop
@@ -36,6 +36,7 @@ async def ask_council(
     caller = outcome.caller or await _open_caller(job, prepared, council, len(parts))
     outcome.caller, answers.calls = caller, caller.calls
     if settings.max_cost is not None:
+        parts = await job.wait_for(lambda: [with_context(review_input, part) for part in parts])
         planned = await plan_ballots(council, review_input, parts, caller.cache)
         check_budget(planned, settings.max_cost)
     names = tuple(member.name for member in council.members)

@@ -12,7 +12,7 @@ from council_gate.app.run import Run
 from council_gate.config.load import read_file
 from council_gate.config.settings import Settings
 from council_gate.context.gather import Context
-from council_gate.council.parts import Part, Remark, ReviewInput, divide
+from council_gate.council.parts import Part, Remark, ReviewInput, divide, with_context
 from council_gate.diff.conflicts import conflict_markers
 from council_gate.diff.patterns import ignorer, matcher
 from council_gate.diff.select import select
@@ -40,7 +40,7 @@ class PreparedChange:
     @cached_property
     def parts(self) -> list[Part]:
         """Of the whole change, with their context. Does I/O."""
-        return divide(self.review_input)
+        return [with_context(self.review_input, part) for part in divide(self.review_input)]
 
 
 def prepare(
