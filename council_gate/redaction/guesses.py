@@ -38,7 +38,7 @@ _OTHER_FIELD = (
 _ARGUMENT = (
     rf"""(?:\.\w{{2,20}})?\(|["'`*:]{{0,3}}[ \t]{_GAP}(?:(?:is|to|was|[|-]):? +)?(?:\*\*)?"""
 )
-_NEXT_WORD = r"(?<!\S)\(?([\w!%*#@^+/-]++=*+)[).,;:]*(?!\S)"
+_NEXT_WORD = r"(?<!\S)[(`'\"]?([\w!%*#@^+/-]++=*+)[)`'\".,;:]*(?!\S)"
 # What leads from a name to its value. A loose link cannot vouch for a plain word.
 _LINKS = {
     _ASSIGNED: Tells.PASSWORD,  # name = value
@@ -54,7 +54,7 @@ _QUOTED = re.compile(rf"""[bBruUNLE@]?(\"\"\"|'''|``|\\?["'`])(.{{0,{LONGEST}}}?
 _WORD = re.compile(PLAIN_WORD)
 _ELEMENT = re.compile(rf"([^<\n]{{1,{LONGEST}}}?)(?:\]\]>)?</")
 _REST_OF_LINE = re.compile(rf"(\S.{{0,{LONGEST}}}?)[,;]?(?:[ \t]++#|[ \t\r]*+$)", re.MULTILINE)
-_SCHEME = re.compile(r"""(?:\\?["'])?(?:Bearer|Basic|[Tt]oken|Api-?[Kk]ey|Bot) """)
+_SCHEME = re.compile(r"""(?:\\?["'])?(?:Bearer|Basic|[Tt]oken|[A-Z][A-Za-z-]{1,14}(?= \w{20})) """)
 
 _EXPANDED = r"#\{|\{\$|\$[({]|`.*`"
 # How code can go on after a quote that closes a string, or inside a comment or a template.
@@ -99,7 +99,7 @@ def _value_of(name: Name, text: str, syntax: Syntax) -> Hit | None:
 
 def _in_a_sentence(name: Name, text: str, kind: str) -> Hit | None:
     """As in "the password has been set to VALUE"."""
-    for word in islice(_compiled(_NEXT_WORD).finditer(text, name.end, name.end + 200), 7):
+    for word in islice(_compiled(_NEXT_WORD).finditer(text, name.end, name.end + 200), 8):
         if "\n" in text[name.end : word.start()]:
             break
         if is_secret(word[1], min(name.tells, Tells.KEY)) and not is_name(word[1]):

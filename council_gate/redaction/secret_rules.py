@@ -43,6 +43,8 @@ _DROPPED = (
     r"|(bitbucket|codecatalyst|codecommit)credentials"
     r"|generic-credential-uri|curl-auth-user|nuget-config|kubernetes-secret"
 )
+# Their filters take a quarter of the loading time, and only leave a match to another rule.
+_UNFILTERED = r"cloudflare-api-key|private-key$|slack-config"
 _IDENTIFIER = r"-(id|url|host|name|domain|address|repository|username|public-key)(\.\d)?$"
 # Not tied to a provider, or meant to be shipped to browsers and phones.
 _NEVER_BLOCKS = (
@@ -124,7 +126,8 @@ def _rules() -> Iterator[Json]:
         least = max(map(_least_entropy, tests), default=0)
         rule = _rule(found["id"], f"{_weight(found)} {least}", pattern)
         rule["betterleaks_secret_group"] = found["betterleaks_secret_group"]
-        rule["betterleaks_filter"] = _any_of([test for test in tests if not _measure(test)])
+        if not re.search(_UNFILTERED, found["id"]):
+            rule["betterleaks_filter"] = _any_of([test for test in tests if not _measure(test)])
         yield rule | {"depends_on_rule": found["depends_on_rule"]}
         if found["depends_on_rule"]:  # Without its partner a secret is still masked.
             yield rule | {"id": f"gate.credential.{number}", "name": f"masked {least}"}
