@@ -68,14 +68,19 @@ def dropped_imports(
         return
     before = Source.of(file.path, undone(file, source.lines)[0]).imports
     names = {one.alias for one in before} - {one.alias for one in source.imports}
+    if any(one.name == EVERYTHING for one in source.imports):
+        return
     unused = []
-    for name in sorted(filter(str.isidentifier, names))[:_IMPORTS_OF_A_FILE]:
-        if uses := [n for n in source.lines_with(name) if is_code(source.lines[n])]:
-            yield Extract(source, f"still names {name}, which is no longer imported", uses[:2])
-        else:
+    for name in sorted(filter(str.isidentifier, names - source.declared.keys()))[
+        :_IMPORTS_OF_A_FILE
+    ]:
+        lines = (n for n in source.lines_with(name) if is_code(source.lines[n]))
+        if uses := [n for n in lines if re.search(rf"(?<![\w.]){name}\b", source.lines[n])]:
+            yield Extract(source, f"names {name}, whose import the change drops", uses[:2])
+        elif not (name[0].isupper() and file.path.endswith(".rs")):  # A trait is used unnamed.
             unused.append(name)
     if unused:
-        yield remark(source.masked_path, f"no code here still names {', '.join(unused)}")
+        yield remark(source.masked_path, f"no code here still uses {', '.join(unused)}")
 
 
 def _taken_from_packages(file: FileChange, source: Source) -> Iterator[Import]:

@@ -150,7 +150,7 @@ LANGUAGES = (
         types=_CLASS,
         values=_CONSTANT,
         fence='"""',
-        imports=(r"import (?:static )?(?P<module>[\w.]+)\.(?P<names>\w++);",),
+        imports=(r"import (?:static )?(?P<module>[\w.]+)\.(?P<names>\w++|\*);",),
         separator=".",
     ),
     Language(

@@ -13,7 +13,7 @@ from council_gate.redaction.hits import LONGEST, Hit, as_ascii
 from council_gate.redaction.logins import logins
 from council_gate.redaction.names import Name, Tells, telling_names, what_it_tells
 from council_gate.redaction.places import PLAIN_WORD, Syntax
-from council_gate.redaction.values import is_command, is_generated, is_name, is_secret
+from council_gate.redaction.values import is_command, is_commit, is_generated, is_name, is_secret
 
 Span = tuple[int, int]
 
@@ -102,7 +102,9 @@ def _in_a_sentence(name: Name, text: str, kind: str) -> Hit | None:
     for word in islice(_compiled(_NEXT_WORD).finditer(text, name.end, name.end + 200), 8):
         if "\n" in text[name.end : word.start()]:
             break
-        if is_secret(word[1], min(name.tells, Tells.KEY)) and not is_name(word[1]):
+        if is_name(word[1]) or is_commit(word[1]):
+            continue
+        if is_secret(word[1], min(name.tells, Tells.KEY)):
             return Hit(*word.span(1), kind)
     return None
 

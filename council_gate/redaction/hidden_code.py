@@ -11,39 +11,42 @@ from council_gate.redaction.values import is_call, is_command, is_generated, is_
 
 # The last word of a key.
 _RUNS = (
-    r"run|scripts?|shell|\w*commands?|cmd|line|entrypoint|args|exec|hooks?|program|helper|askpass"
-    r"|editor|pager|process|eval|sql|query"
+    r"run|scripts?|shell|\w*commands?|cmd|entrypoint|args|exec|hooks?|program|helper|askpass"
+    r"|editor|pager|process|eval"
 )
 _HOLDS_DATA = (
     r"name|title|description|label|subject|message|note|comment|phrase|seed|pins?|codes?|answer"
     r"|users?|hosts?|domains?|scopes?|roles?|groups?|dir|directory|folder|path|\w*file|root|home"
-    r"|uploads|storage|data"
 )
 _EXPANDS = r"\$\(|`.*`|\$\{?IFS"
-_MORE_THAN_A_WORD = r"""[`"'<>]|[;|&](?!\w+=|$)"""
+_MORE_THAN_A_WORD = r"""[`<>]|[;|&](?!\w+=|$)"""
 _OPTION = r"^--[a-z]|^-[a-z]+[:=]|\s--?[A-Za-z]|^-[A-Za-z]\S*\s"
 _PROGRAM_FILE = r"/s?bin/|\.(?:\w{0,2}sh|py|rb|pl|[cm]?js|php|exe|bat|cmd|ps1|so|dll|dylib|jar)$"
-_RELATIVE_PATH = r"[.~]{1,2}/[^.]*[^./]"
+_FOLDER_OF_DATA = r"data|db|logs?|tmp|cache|storage|uploads|certs?|public|static|config"
+_RELATIVE_PATH = rf"(?!.*/(?:{_FOLDER_OF_DATA})\b)[.~]{{1,2}}/[^.]*[^./]"
 _DATA = r"(?i:true|false|yes|no|on|off)|[\d\W]*|[\w+]+://\S+|[\w.+-]+@[\w.-]+"
 # Programs have names in lower case, or such as Remove-Item. SQL is in capitals.
 _NO_PROGRAM = r"(?=.*[A-Z])(?=.*[a-z\d])(?![A-Za-z]+-[A-Za-z]+$)[^/\\$=\"'\0]+=*"
 _PROGRAM_ALONE = r"\(.*|[a-z][a-z_+-]*[\d.]*(?:[;|&].*)?|.*[/\\$\0].*|[A-Za-z]+-[A-Za-z]+"
 _NAMES_A_FILE = r"/|\.[A-Za-z]+$"
 # As in `Server=db;User Id=sa`, where the space parts no command.
-_CONNECTION_FIELD = r"(?:^|;) ?[A-Z][a-z]+(?: [A-Za-z]+){0,3}="
+_CONNECTION_FIELD = r"""(?:^["']?|; ?)[A-Z][a-z]+(?: [A-Za-z]+){0,3}="""
+_SENDER = r" <[\w.+-]+@[\w.-]+>(?=\"?$)"
 _PLACEHOLDER = r"<[\w .-]+>"
 _NEARBY = 200
 
 
 def may_be_code(value: Value, text: str) -> bool:
-    written = text[value.start : value.end].strip().strip("\"'")
+    with_quotes = re.sub(_SENDER, "", text[value.start : value.end].strip(" \t"))
+    with_quotes = re.sub(_CONNECTION_FIELD, lambda field: field[0].replace(" ", ""), with_quotes)
+    written = with_quotes.strip("\"'")
     if value.in_comment or re.fullmatch(_PLACEHOLDER, written):
         return False
-    written = re.sub(_CONNECTION_FIELD, lambda field: field[0].replace(" ", ""), written)
-    if is_command(written) or re.search(_EXPANDS, written):
+    if re.search(_EXPANDS, written) or (value.is_bare and _shell_finds_a_command(with_quotes)):
         return True
     words = written.split()
-    if value.is_bare and _shell_finds_a_command(written):
+    is_a_password = written != with_quotes and len(words) == 1 and _holds_data(value)
+    if is_command(written) and not is_a_password:
         return True
     if is_generated(written) or all(map(_is_data, words)):
         return False
@@ -55,7 +58,7 @@ def may_be_code(value: Value, text: str) -> bool:
 
 
 def _shell_finds_a_command(written: str) -> bool:
-    later_words = written.split()[1:]
+    later_words = re.split(r"[ \t]+", written)[1:]
     return bool(re.search(_MORE_THAN_A_WORD, written)) or not all(map(_is_no_program, later_words))
 
 
@@ -74,10 +77,13 @@ def _is_run(value: Value, text: str) -> bool:
     keys = [value.key]
     if words_of(value.key)[-1:] == ["value"]:  # Its name is another field, before or after it.
         keys += re.findall(r"\w+", text[max(value.start - _NEARBY, 0) : value.end + _NEARBY])
-    names = (words_of(key) for key in keys)
-    return any(
-        name and name[-2:] != ["dry", "run"] and re.fullmatch(_RUNS, name[-1]) for name in names
-    )
+    return any(_names_a_command(words_of(key)) for key in keys)
+
+
+def _names_a_command(words: list[str]) -> bool:
+    if words[-2:] == ["command", "line"]:
+        return True
+    return bool(words and words[-2:] != ["dry", "run"] and re.fullmatch(_RUNS, words[-1]))
 
 
 def _holds_data(value: Value) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from council_gate.redaction.hits import LONGEST, Hit, offsets_of
 from council_gate.redaction.names import Tells, names_no_secret
 from council_gate.redaction.places import PLAIN_WORD
-from council_gate.redaction.values import is_key_like, is_secret
+from council_gate.redaction.values import is_commit, is_key_like, is_secret
 
 _SECRET = rf"""(?P<secret>"[^"\n]{{1,200}}"|'[^'\n]{{1,200}}'|{PLAIN_WORD})"""
 _LATER = r"\b(?:[^\n|;&]|\\\r?\n){0,200}?\s"
@@ -34,14 +34,15 @@ _KEYS = {
     b"sqlplus": r"sqlplus(?: -\w)* \w+/(?P<secret>[^\s@]+)",
     b"zip ": rf"zip (?:-\w+ )*?-P {_SECRET}",
     b"community ": rf"community {_SECRET}",
-    b"root:": r"root:(?P<secret>[^\s:\"']+)(?![^\s\"'])",
+    b"root:": r"(?<![\w/.-])root:(?P<secret>[^\s:\"']+)(?![^\s\"'])",
     b"/user:": rf"(?i:/user:)\S+ {_SECRET}",
     b"$2": r"\$2[aby]\$\d\d\$(?P<secret>[\w./]{53})",
 }
+_RANDOM = r"(?![\da-f]{40}\b)(?P<secret>[A-Za-z\d+/]{24,64}+=*+)(?![\w.:/-])"
 _RANDOM_KEYS = {
-    b" -t ": rf" -t {_SECRET}",
-    b" -k ": rf" -k {_SECRET}",
-    b"/v": r"/v\d/(?P<secret>[\w-]{32,64}+)(?![./])",
+    b" -t ": f" -t {_RANDOM}",
+    b" -k ": f" -k {_RANDOM}",
+    b"/v": r"/v\d/(?![\da-f]{40}\b)(?P<secret>[A-Za-z\d]{32,64}+)(?![\w./-])",
 }
 _IN_ANOTHER_LANGUAGE = (
     r"(?i:contraseña|senha|kennwort|mot de passe|wachtwoord|hasło|lösenord|şifre|пароль|mật khẩu"
@@ -66,7 +67,7 @@ _OPEN_CALL = (
 )
 _ROW_OF_PASSWORDS = r"insert into [^;]*\b(?:pass|secret|token|api_key)[^;]*\Z"
 _SPEAKS_OF_ONE = r"passw|secret|securestring|api[_ -]?key|(?:access|auth|api)[_ -]?token"
-_HINTS_AT_A_KEY = r"key|auth|app_?id|client_?id|subscription"
+_HINTS_AT_A_KEY = r"key(?![a-z])|auth(?![a-z])|app_?id|client_?id|subscription"
 _SHORTEST_KEY = 24
 _NAME_BEFORE = r"""([\w./-]+)["']? ?(?:=>|[:=]) ?\w?\Z"""
 _REACH = 200
@@ -77,8 +78,8 @@ def logins(text: str, lowered: bytes) -> Iterator[Hit]:
     yield from _after(_KEYS, Tells.KEY, text, lowered)
     yield from _after(_RANDOM_KEYS, Tells.LITTLE, text, lowered)
     if not text.isascii() or any(word in lowered for word in _ASCII_STEMS):
-        for found in re.finditer(_IN_ANOTHER_LANGUAGE, text):
-            yield from _hit(found, Tells.KEY)
+        for labelled in re.finditer(_IN_ANOTHER_LANGUAGE, text):
+            yield from _hit(labelled, Tells.KEY)
     if re.search(rb" -(?:[upaw]|-user)", lowered):
         yield from _after(_COMMANDS, Tells.PASSWORD, text, lowered)
     for word, form in _BEFORE.items():
@@ -123,7 +124,7 @@ def _is_in_a_login(literal: re.Match[str]) -> bool:
     after = text[end : end + _REACH].partition("\n")[0].lower()
     on_its_line = before.rpartition("\n")[2]
     speaks = re.search(_SPEAKS_OF_ONE, f"{on_its_line} {after}")
-    if len(literal[1]) >= _SHORTEST_KEY and is_key_like(literal[1]):
+    if len(literal[1]) >= _SHORTEST_KEY and is_key_like(literal[1]) and not is_commit(literal[1]):
         speaks = speaks or re.search(_HINTS_AT_A_KEY, on_its_line)
     if not (speaks or re.search(f"{_OPEN_CALL}|{_ROW_OF_PASSWORDS}", before)):
         return False

@@ -54,7 +54,9 @@ _AFTERTHOUGHT = (
     r"value|val|base|b|hex|str|string|text|plain|raw|bytes|prod|production|dev|test|staging|live"
     r"|local|old|new|default|v|confirm|confirmation"
 )
-_CHECKSUM = r"sha|md|(?:check|sha)?sum|digest|integrity|fingerprint|thumbprint|commit|rev|etag"
+_CHECKSUM = (
+    r"sha|md|(?:check|sha)?sum|digest|integrity|fingerprint|thumbprint|commit|rev(?:ision)?|etag"
+)
 _ABOUT_A_SECRET = (
     rf"{_CHECKSUM}|ids?|names?|ur[il]|endpoint|path|file|dir|type|ref|arn|version|regexp?|pattern"
     r"|chars|alphabet|format|address"

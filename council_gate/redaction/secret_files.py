@@ -45,6 +45,7 @@ _LABELS = {
 _NO_VALUE = (
     r"true|false|null|~|\$\{\w+\}|\$[A-Z_]+|-{3,5}(?:[A-Z\d ]+-{5})?|\$ANSIBLE_VAULT;[\d.]+;AES256"
 )
+_ONE_WORD = r"""(?![A-Z_]+=)[^\s\["']+\s*"""
 _TEMPLATE = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
     r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
@@ -86,7 +87,9 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
             start, end = (template.start() + at for at in literal.span(1))
             yield from _hits(Value(start, end), text)
     text = re.sub(_TEMPLATE, lambda found: re.sub(r"[^\r\n]", HOLE, found[0]), text)
-    is_one_word = form is Format.TABLES and len(text.split(maxsplit=1)) == 1
+    if form is Format.TABLES and not may_be_a_script and re.fullmatch(_ONE_WORD, text):
+        yield from _hits(Value(0, len(text)), text)  # The whole file is one secret.
+        return
     for value in values(text, form):
         if form in _LABELS and not value.is_item and re.fullmatch(_LABELS[form], value.key):
             continue
@@ -96,8 +99,6 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
             and not is_password_like(text[value.start : value.end])
         ):
             continue
-        if is_one_word and value.is_item:  # The whole file is one secret.
-            value = value._replace(is_item=False, is_bare=False)
         yield from _hits(value, text)
 
 

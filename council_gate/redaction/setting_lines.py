@@ -185,8 +185,9 @@ def _is_a_key(key: str, sign: str = "") -> bool:
     is_mixed = key not in (key.lower(), key.upper())
     if (is_mixed or re.search(r"\d\D+\d", key)) and has_random_run(key.encode()):
         return False
-    is_one_word = is_mixed and re.fullmatch(r"[A-Za-z\d/]+", key)
-    return not (sign == "=" and is_one_word and (is_random(key) or is_password_like(key)))
+    if sign != "=" or not is_mixed or " " in key:
+        return True
+    return not (is_password_like(key) or (key.replace("/", "").isalnum() and is_random(key)))
 
 
 def _end_of(pattern: str, line: str, at: int) -> int:

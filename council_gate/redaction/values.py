@@ -108,6 +108,11 @@ def is_generated(value: str) -> bool:
     return len(signs) >= 3 and is_varied and is_random(value)
 
 
+def is_commit(value: str) -> bool:
+    """Members must see what is pinned, so a mere hint of a secret does not mask such a value."""
+    return bool(re.fullmatch(r"[\da-f]{7,12}|[\da-f]{40}", value))
+
+
 def is_command(value: str) -> bool:
     return bool(re.search(_COMMAND, value))
 

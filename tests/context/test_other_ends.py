@@ -69,6 +69,7 @@ def test_an_import_of_a_file_that_is_not_there():
     ("path", "text"),
     [
         ("p/a.py", "from json import dumps\n"),
+        ("p/A.java", "import p.shop.*;\nimport java.util.*;\n"),
         ("p/a.py", "from . import json\n"),
         ("p/a.py", "from .fast import run\n"),
         ("p/a.py", 'SAMPLE = """\nfrom .gone import x\n"""\n'),
@@ -177,4 +178,18 @@ def test_a_dropped_import_brings_its_last_use_or_says_that_there_is_none(path, k
         return Scene({path: kept + dropped + rest}, {path: kept + rest}).snippets()
 
     assert ("x = load(1)",) in [one.lines for one in after_dropping("x = load(1)\n")]
-    assert "no code here still names load" in [one.why for one in after_dropping("x = 1\n")]
+    assert "no code here still uses load" in [one.why for one in after_dropping("x = y.load()\n")]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "rest"),
+    [
+        ("A.java", "import java.util.List;", "import java.util.*;", "List<A> all;"),
+        ("a.rs", "use std::io::Write;", "", "out.write_all(data);"),
+        ("a.py", "from disk import load", "", "def load(): ..."),
+    ],
+)
+def test_nothing_is_said_of_a_dropped_import_whose_use_cannot_be_told(path, old, new, rest):
+    rest = "\n" * 30 + rest
+    snippets = Scene({path: old + rest}, {path: new + rest}).snippets()
+    assert not [one for one in snippets if "import" in one.why or "still uses" in one.why]

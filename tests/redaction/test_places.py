@@ -16,6 +16,7 @@ from tests.support.secrets import added, drawn, github_token, marked, pem
 
 WEAK = "Summer2024!"
 HEX = drawn(32, "0123456789abcdef")
+COMMIT = drawn(40, "0123456789abcdef", seed=1)
 
 # Each secret stands between « and ».
 SECRETS = [
@@ -105,6 +106,10 @@ CODE = [
     ("a.py", "password = '^(?=.*[A-Z])[a-z0-9!@#%]{8,20}$'"),
     ("k8s/external-secrets.yaml", "replicas: 2\nverbs:\n- delete"),
     ("notes.md", "infer_pass2 then applies Ty1*int2, as the token parser does for T1=int32"),
+    ("a.py", f'load("org/keyphrase", use_auth=True, revision="{COMMIT}"); key(app, "{COMMIT}")'),
+    ("Dockerfile", f"FROM acme/nonroot:{COMMIT}\nRUN tag -t {COMMIT} https://a.test/v1/{COMMIT}"),
+    ("notes.md", f"Fix password reset (3f9a1c7)\nFix token refresh in {COMMIT}"),
+    ("run.sh", "pytest -k test_e2e_checkout_flow; ssh -t prod-k8s-node01a uptime"),
     ("mail/reset-password.txt", "Thanks"),
     ("res/layout/activity_password.xml", '<EditText android:inputType="text" />'),
     (".env.example", "PORT=8080"),
