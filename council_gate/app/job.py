@@ -5,13 +5,11 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from council_gate.app.broadcast import broadcasting
 from council_gate.app.forge import Forge, connect
-from council_gate.app.masking import masked_error
-from council_gate.app.review.policy import ReviewPolicy, read_policy
-from council_gate.app.review.seating import seat
+from council_gate.app.masking import get_ready_to_mask, masked_error
 from council_gate.app.run import Run
 from council_gate.config.load import Layers
 from council_gate.config.settings import Settings
@@ -24,6 +22,9 @@ from council_gate.domain.events import Event
 from council_gate.domain.threads import in_thread
 from council_gate.domain.worktree import work_tree
 from council_gate.sources import local
+
+if TYPE_CHECKING:
+    from council_gate.app.review.policy import ReviewPolicy
 
 T = TypeVar("T")
 
@@ -59,7 +60,7 @@ class Job:
     """
 
     layers: Layers
-    policy: ReviewPolicy
+    policy: "ReviewPolicy"
 
     def __init__(self, request: JobRequest, run: Run) -> None:
         self.request = request
@@ -96,6 +97,8 @@ class Job:
                 self.submission = Submission(Change(files=()), self.forge.base())
                 await self._read_policy()
             raise
+        if not self.forge:  # On a pull request, many runs mask nothing.
+            get_ready_to_mask(self.submission.change, self.run)
         await self._read_policy()
         self.submission = await self.wait_for(self._completed)
         await self._seat()
@@ -167,6 +170,8 @@ class Job:
         return completed(self.submission, self.settings.ignore, self.policy.attributes)
 
     async def _read_policy(self) -> None:
+        from council_gate.app.review.policy import read_policy  # While the scanner loads.
+
         policy = await self.wait_for(lambda: read_policy(self.layers, self.submission, self.run))
         if self.request.rehearsal:
             # An old edit to the policy cannot be checked against today's files.
@@ -175,6 +180,8 @@ class Job:
 
     async def _seat(self) -> None:
         """Before any masking: a key from the keychain is known only once it has been read."""
+        from council_gate.app.review.seating import seat  # While the scanner loads.
+
         if self.request.council:
             self._seated = self.request.council
             return

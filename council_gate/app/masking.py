@@ -6,15 +6,21 @@ from typing import Any
 
 from council_gate.app.run import Run
 from council_gate.config.settings import Settings
+from council_gate.domain.change import Change
 from council_gate.domain.errors import GateError
 from council_gate.providers.keys import own_keys
 from council_gate.redaction.redact import Redactor
-from council_gate.redaction.scanner import scanner
+from council_gate.redaction.scanner import load_ahead, scanner
 
 
 def redactor(settings: Settings, run: Run) -> Redactor:
     """Make it after seating, which is when a key from the keychain becomes known."""
     return Redactor(scanner(run.env), own_keys(run.env, settings.endpoints))
+
+
+def get_ready_to_mask(change: Change, run: Run) -> None:
+    hunks = ("\n".join(hunk.lines) for file in change.files for hunk in file.hunks)
+    load_ahead(hunks, run.env)
 
 
 def masked_error(message: str, run: Run, settings: Settings | None = None) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import cycle
 
 from council_gate.council.prompting import PROMPTS, text_of
@@ -30,8 +31,13 @@ SPECIALTIES = {
 }
 
 
+@cache
+def _built_in() -> frozenset[str]:
+    return frozenset(path.stem for path in (PROMPTS / "personas").iterdir())
+
+
 def describe(persona: str, own: Mapping[str, str]) -> str:
-    known = {path.stem for path in (PROMPTS / "personas").iterdir()}
+    known = _built_in()
     if persona in own:
         return own[persona]
     if persona.lower() in known:

@@ -6,9 +6,10 @@ scanned, so most runs never load the scanner.
 
 import re
 from base64 import urlsafe_b64decode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
-from threading import Lock
+from threading import Lock, Thread
 from typing import TYPE_CHECKING
 
 from council_gate.domain.errors import GateError
@@ -35,6 +36,17 @@ _loaded: "list[Scanner]" = []
 
 def scanner(env: Mapping[str, str]) -> Scan:
     return partial(_scan, env)
+
+
+def load_ahead(texts: Iterable[str], env: Mapping[str, str]) -> None:
+    """Loading runs outside Python's lock, so it can overlap the rest of a run's start."""
+
+    def load() -> None:
+        with suppress(GateError):  # The first scan will say why.
+            _engine(env)
+
+    if not _loaded and any(has_random_run(as_ascii(text)) for text in texts):
+        Thread(target=load).start()
 
 
 def _engine(env: Mapping[str, str]) -> "Scanner":

@@ -28,7 +28,7 @@ FORGE = "github.forge:GitHubForge"
 BEFORE_THE_CHECKS = [
     "app.job:Layers",
     f"{FORGE}.load",
-    "app.job:read_policy",
+    "app.review.policy:read_policy",
     f"{FORGE}.override",
     "app.review.prepare:select",
 ]

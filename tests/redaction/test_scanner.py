@@ -83,3 +83,12 @@ def test_the_scanner_is_loaded_only_for_text_that_may_hold_a_credential(tmp_path
     )
     command = [sys.executable, "-c", program, tmp_path, text]
     assert subprocess.check_output(command, text=True, env={}) == f"{loads}\n"
+
+
+@pytest.mark.parametrize(("text", "loads"), [("retry_after_seconds = 3", False), (TOKEN, True)])
+def test_the_scanner_loads_ahead_only_for_such_text_too(tmp_path, monkeypatch, text, loads):
+    started = []
+    monkeypatch.setattr(scanners, "_loaded", [])
+    monkeypatch.setattr(scanners.Thread, "start", lambda thread: started.append(thread.run()))
+    scanners.load_ahead(["a = 1", text], {"HOME": str(tmp_path)})
+    assert len(started) == len(scanners._loaded) == loads
