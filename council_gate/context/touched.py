@@ -1,6 +1,7 @@
 """Which definitions a file's hunks add, alter or remove."""
 
 from collections import defaultdict
+from functools import cache
 
 from council_gate.context.broken import name_of
 from council_gate.context.hunks import removes_lines, undone
@@ -16,6 +17,7 @@ def touched(file: FileChange, source: Source | None) -> dict[str, str]:
         return {}
     new = source or Source.of(file.path, _known_lines(file))
     old = Source.of(file.path, undone(file, new.lines)[0]) if removes_lines(file) else new
+    name = cache(lambda declaration: name_of(declaration, file.path, language).text)
     changed = defaultdict(list)
     for hunk in file.hunks:
         for line in hunk.numbered():
@@ -23,7 +25,7 @@ def touched(file: FileChange, source: Source | None) -> dict[str, str]:
                 continue
             side, number = (new, line.new) if line.mark == "+" else (old, line.old)
             if above := side.declaration_above(side.declared_at(number - 1)):
-                changed[name_of(above, file.path, language).text].append(line.mark + line.text)
+                changed[name(above)].append(line.mark + line.text)
     return {name: "\n".join(lines) for name, lines in changed.items()}
 
 

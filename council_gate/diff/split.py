@@ -28,21 +28,29 @@ def split(files: Sequence[FileChange], budget: int) -> list[Files]:
 
     Files are sorted into a binary tree by the hashes of their folders and names, and a branch
     that fits is a part. So neighbours stay together, and a file that grows, shrinks or arrives
-    disturbs only its own branch, where packing in order would shift every later part.
+    disturbs only the parts beside it, where packing in order would shift every later one.
     """
     sizes = {file.path: size([file]) for file in files}
     keys = _keys(files)
+
+    def fits(branch: list[FileChange]) -> bool:
+        return sum(sizes[file.path] for file in branch) <= budget
+
+    def packed(branch: list[FileChange]) -> list[list[FileChange]]:
+        if fits(branch):
+            return [branch]
+        left, right = map(packed, _halves(branch, keys))
+        # Branches alone would leave parts half empty, and each costs a call for every seat.
+        if fits(joined := left[-1] + right[0]):
+            return [*left[:-1], joined, *right[1:]]
+        return left + right
+
     parts: list[Files] = []
     for file in files:
-        if sizes[file.path] > budget:
+        if not fits([file]):
             parts += [(piece,) for piece in _pieces(file, budget)]
-    branches = [[file for file in files if sizes[file.path] <= budget]]
-    while branches:
-        branch = branches.pop()
-        if sum(sizes[file.path] for file in branch) > budget:
-            branches += _halves(branch, keys)
-        elif branch:
-            parts.append(tuple(sorted(branch, key=lambda file: file.path)))
+    for branch in filter(None, packed([file for file in files if fits([file])])):
+        parts.append(tuple(sorted(branch, key=lambda file: file.path)))
     return sorted(parts, key=lambda part: part[0].path)
 
 

@@ -1,4 +1,5 @@
 import random
+from statistics import median
 
 from council_gate.diff.split import size, split, split_again
 from council_gate.domain.change import FileChange, Hunk
@@ -39,12 +40,21 @@ def test_every_line_lands_in_one_part_with_its_numbers():
         assert all(size(part) <= budget for part in parts)
 
 
-def test_one_new_file_disturbs_one_part():
-    files = [file(f"pkg{n % 7}/m{n}.py", ["+" + "x" * 300]) for n in range(200)]
-    before = set(split(files, 5000))
-    for n in range(40):
-        after = set(split([*files, file(f"pkg{n % 9}/new{n}.py", ["+" + "x" * 900])], 5000))
-        assert len(before - after) <= 1
+MANY = [file(f"pkg{n % 7}/m{n}.py", ["+" + "x" * 300]) for n in range(200)]
+
+
+def test_a_new_file_disturbs_its_own_part_and_at_most_those_beside_it():
+    before = set(split(MANY, 5000))
+    new = (file(f"pkg{n % 9}/new{n}.py", ["+" + "x" * 900]) for n in range(40))
+    disturbed = [len(before - set(split([*MANY, one], 5000))) for one in new]
+    assert (median(disturbed), max(disturbed) <= 3) == (1, True)
+
+
+def test_parts_are_mostly_full():
+    rng = random.Random(0)
+    folders = (f"d{rng.randint(0, 9)}/" * rng.randint(0, 3) for _ in range(300))
+    files = [file(f"{d}m{n}.py", ["+" + "x" * rng.randint(1, 900)]) for n, d in enumerate(folders)]
+    assert size(files) / len(split(files, 5000)) > 0.7 * 5000
 
 
 def test_a_test_stays_with_its_subject():
