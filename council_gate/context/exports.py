@@ -74,13 +74,20 @@ def dropped_imports(
     for name in sorted(filter(str.isidentifier, names - source.declared.keys()))[
         :_IMPORTS_OF_A_FILE
     ]:
-        lines = (n for n in source.lines_with(name) if is_code(source.lines[n]))
-        if uses := [n for n in lines if re.search(rf"(?<![\w.]){name}\b", source.lines[n])]:
+        lines = source.lines_with(name)
+        not_a_member = rf"(?<![\w)\]]\.)\b{name}\b"
+        uses = [n for n in lines if re.search(not_a_member, source.lines[n])]
+        if uses := [n for n in uses if is_code(source.lines[n])] or uses:
             yield Extract(source, f"names {name}, whose import the change drops", uses[:2])
-        elif not (name[0].isupper() and file.path.endswith(".rs")):  # A trait is used unnamed.
+        elif not lines and not _may_be_used_unnamed(name, file.path):
             unused.append(name)
     if unused:
-        yield remark(source.masked_path, f"no code here still uses {', '.join(unused)}")
+        yield remark(source.masked_path, f"no line here still names {', '.join(unused)}")
+
+
+def _may_be_used_unnamed(name: str, path: str) -> bool:
+    """As a trait is by a call of its method, and React by any tag."""
+    return name == "React" or (path.endswith(".rs") and name[0].isupper())
 
 
 def _taken_from_packages(file: FileChange, source: Source) -> Iterator[Import]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from pydantic import field_validator
+
 from council_gate.calls.fences import Block, fenced, one_line
 from council_gate.calls.questions import Question
 from council_gate.council.lookups import offering_lookups, on_unseen_code
@@ -53,6 +55,13 @@ class BallotReply(Frozen):
     scores: dict[str, int] = {}
     verdict: Literal["approve", "reject"]
     summary: str = ""
+
+    @field_validator("risks", mode="before")
+    @classmethod
+    def _texts_only(cls, risks: object) -> list[str]:
+        """Nothing turns on them, so risks in another shape must not cost a vote."""
+        listed = risks if isinstance(risks, list | tuple) else ()
+        return [risk for risk in listed if isinstance(risk, str)]
 
 
 def ballot_question(

@@ -102,7 +102,7 @@ def _in_a_sentence(name: Name, text: str, kind: str) -> Hit | None:
     for word in islice(_compiled(_NEXT_WORD).finditer(text, name.end, name.end + 200), 8):
         if "\n" in text[name.end : word.start()]:
             break
-        if is_name(word[1]) or is_commit(word[1]):
+        if is_name(word[1]) or is_commit(word[1]) or word[1].count("-") > 1:
             continue
         if is_secret(word[1], min(name.tells, Tells.KEY)):
             return Hit(*word.span(1), kind)

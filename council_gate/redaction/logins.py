@@ -34,14 +34,13 @@ _KEYS = {
     b"sqlplus": r"sqlplus(?: -\w)* \w+/(?P<secret>[^\s@]+)",
     b"zip ": rf"zip (?:-\w+ )*?-P {_SECRET}",
     b"community ": rf"community {_SECRET}",
-    b"root:": r"(?<![\w/.-])root:(?P<secret>[^\s:\"']+)(?![^\s\"'])",
+    b"root:": r"(?:(?<=  )|(?<![^\n]))root:(?P<secret>[^\s:]+)\r?(?![^\n])",
     b"/user:": rf"(?i:/user:)\S+ {_SECRET}",
     b"$2": r"\$2[aby]\$\d\d\$(?P<secret>[\w./]{53})",
 }
 _RANDOM = r"(?![\da-f]{40}\b)(?P<secret>[A-Za-z\d+/]{24,64}+=*+)(?![\w.:/-])"
 _RANDOM_KEYS = {
     b" -t ": f" -t {_RANDOM}",
-    b" -k ": f" -k {_RANDOM}",
     b"/v": r"/v\d/(?![\da-f]{40}\b)(?P<secret>[A-Za-z\d]{32,64}+)(?![\w./-])",
 }
 _IN_ANOTHER_LANGUAGE = (
@@ -61,13 +60,14 @@ _OPEN_CALL = (
     r"(?:log_?in|auth|cred|conn|pdo|sql|sequelize|user|ldap|bind|smtp|ftp|ssh|client|hmac|sign"
     r"|verify|crypt|cipher|fernet|aes|jwt|keys|tokens|secret|passw|cookie|session|wifi|certificate"
     r"|keystore|vault|unlock|btoa|bot\b)"
-    r"""(?:[\w.]|::|\(\)\.){0,30}+["']?(?: ?[=:] ?)?[(\[{]"""
+    r"""[\w.]{0,30}+(?:::new|\(\)\.basic)?["']?(?: ?[=:] ?)?[(\[{]"""
     r"""(?:"[^"\n]*+"|'[^'\n]*+'|[^"'()\[\];]|\[\]|\([^()\n]*+\))*+"""
     r"(?:\(\w?\\?)?\Z"
 )
 _ROW_OF_PASSWORDS = r"insert into [^;]*\b(?:pass|secret|token|api_key)[^;]*\Z"
 _SPEAKS_OF_ONE = r"passw|secret|securestring|api[_ -]?key|(?:access|auth|api)[_ -]?token"
 _HINTS_AT_A_KEY = r"key(?![a-z])|auth(?![a-z])|app_?id|client_?id|subscription"
+_ABOUT_A_COMMIT = r"commit|checkout|revision|sha|\bre[fv]|git(?!hub)"
 _SHORTEST_KEY = 24
 _NAME_BEFORE = r"""([\w./-]+)["']? ?(?:=>|[:=]) ?\w?\Z"""
 _REACH = 200
@@ -127,6 +127,8 @@ def _is_in_a_login(literal: re.Match[str]) -> bool:
     if len(literal[1]) >= _SHORTEST_KEY and is_key_like(literal[1]) and not is_commit(literal[1]):
         speaks = speaks or re.search(_HINTS_AT_A_KEY, on_its_line)
     if not (speaks or re.search(f"{_OPEN_CALL}|{_ROW_OF_PASSWORDS}", before)):
+        return False
+    if is_commit(literal[1]) and re.search(_ABOUT_A_COMMIT, on_its_line):
         return False
     if re.match(r":| ?=>", after):  # It is a field's name.
         return False

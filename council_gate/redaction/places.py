@@ -73,6 +73,7 @@ _INSTRUCTIONS = r"(?:^|/)cmakelists\.txt$|(?:requirements|constraints)[\w.-]*(?:
 # The last is an assignment in PowerShell, which runs a bare word.
 _BEFORE_A_COMMAND = r"(?:^|[\n;|&(`]|\b(?:if|then|else|do|sudo|exec)|\$[\w:.]+ *=)\s*\Z"
 _BEFORE_A_VALUE = r"""(?:[=:>"'/]|[=:,] +|#.*)\Z"""
+_IN_A_TEMPLATE = r"""(?:\{\{|<%=?)-? (?:(?!\}\}|%>)[^\n"']|"[^"]*+"|'[^']*+')*+\Z"""
 _RUNS = r"""(?i)(?:run|script|command|cmd|entrypoint|uses|image)["']? ?[=:][ "']*[\w./@-]*\Z"""
 
 SHELL = Syntax("shell", r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|#(?<!\S#).*""", expands=True)
@@ -103,7 +104,7 @@ class Places:
     def hold(self, start: int, end: int) -> bool:
         """Whether a mask over this span would hide no code."""
         if not self._syntax.literals:
-            return True
+            return not re.search(_IN_A_TEMPLATE, self._text[max(start - 200, 0) : start])
         if self._is_in_a_literal(start, end):
             return True
         return self._syntax.family == "shell" and self._is_argument(start, end)

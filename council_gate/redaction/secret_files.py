@@ -50,9 +50,8 @@ _TEMPLATE = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
     r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
 )
-_VALUE_IN_A_TEMPLATE = (
-    rf"""(?:\b(?:default|b64enc|quote)[ (]|\|\| |\bor |fetch\(\S+ |^\{{\{{-? *)({QUOTED})"""
-)
+_BEFORE_A_VALUE = r"\b(?:default|b64enc|quote)[ (]|\|\| |\bor |fetch\(\S+ (?:\{ )?|^\{\{-? *"
+_VALUE_IN_A_TEMPLATE = f"(?:{_BEFORE_A_VALUE})({QUOTED})"
 
 
 def every_value(path: str, text: str, from_top: bool = True) -> Iterator[Hit]:
@@ -73,7 +72,7 @@ def every_value(path: str, text: str, from_top: bool = True) -> Iterator[Hit]:
 
 
 def _logins(text: str, field: str, may_be_a_script: bool) -> Iterator[Hit]:
-    if "-----" in text:  # A key in armour, which may be a public one.
+    if re.search("-----(?:BEGIN|END) ", text):  # A key in armour, which may be a public one.
         return
     key = "" if may_be_a_script else "password"
     for found in re.finditer(field, text):

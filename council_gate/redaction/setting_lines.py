@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from council_gate.redaction.random_runs import has_random_run
-from council_gate.redaction.values import is_password_like, is_random
+from council_gate.redaction.values import is_key_like, is_password_like, is_random
 
 
 class Format(Enum):
@@ -164,18 +164,21 @@ def _in_xml(text: str) -> Iterator[Value]:
 
 def in_comment(line: str, at: int) -> Iterator[Value]:
     """A setting that is commented out, and any word before it that looks like a password."""
-    setting = re.compile(r"""(?:=|: |["']:|^\s*+[#;](?:\s*+- )?(?=[^\s#;=]++$))(.*)""").search(
-        line, at
-    )
-    for word in re.compile(r"[^\s#;]\S*+").finditer(
-        line, at, setting.end() if setting else len(line)
-    ):
-        if setting and word.end() >= setting.start(1) - 1:
-            break
-        if is_password_like(word[0].strip("\"'`().,")):
-            yield Value(*word.span(), in_comment=True)
-    if setting:
-        yield Value(*setting.span(1), in_comment=True)
+    for word in re.compile(r"\S++").finditer(line, at):
+        start = _end_of(r"[#;]*+", line, word.start())
+        key = re.compile(r"""[\w./"'-]*+(?P<sign>=|:(?!\S)|(?<=["']):)""").match(line, start)
+        if key and _is_a_key(line[start : key.start("sign")], key["sign"]):
+            yield Value(key.end(), len(line), in_comment=True)
+            return
+        bare = line[start : word.end()].strip("\"'`().,")
+        if is_password_like(bare) or is_key_like(bare) or _is_all_of_a_comment(line, start):
+            yield Value(start, word.end(), in_comment=True)
+
+
+def _is_all_of_a_comment(line: str, start: int) -> bool:
+    """As a value or a list's item is, once commented out. Prose has a space after its sign."""
+    found = re.match(r"\s*+[#;](?:\s*+- )?(\w\S*+)$", line)
+    return bool(found and found.start(1) == start)
 
 
 def _is_a_key(key: str, sign: str = "") -> bool:

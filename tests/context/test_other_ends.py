@@ -177,8 +177,10 @@ def test_a_dropped_import_brings_its_last_use_or_says_that_there_is_none(path, k
         rest = "\n" * 30 + last_line
         return Scene({path: kept + dropped + rest}, {path: kept + rest}).snippets()
 
-    assert ("x = load(1)",) in [one.lines for one in after_dropping("x = load(1)\n")]
-    assert "no code here still uses load" in [one.why for one in after_dropping("x = y.load()\n")]
+    for use in ("x = load(1)", "x = [...load]", "x = 0..load()", "#[load]"):
+        assert (use,) in [one.lines for one in after_dropping(f"{use}\n")]
+    assert not [one for one in after_dropping("x = y.load()\n") if "names" in one.why]
+    assert "no line here still names load" in [one.why for one in after_dropping("x = 1\n")]
 
 
 @pytest.mark.parametrize(
@@ -186,10 +188,11 @@ def test_a_dropped_import_brings_its_last_use_or_says_that_there_is_none(path, k
     [
         ("A.java", "import java.util.List;", "import java.util.*;", "List<A> all;"),
         ("a.rs", "use std::io::Write;", "", "out.write_all(data);"),
+        ("a.jsx", "import React from 'react'", "", "x = <div />"),
         ("a.py", "from disk import load", "", "def load(): ..."),
     ],
 )
 def test_nothing_is_said_of_a_dropped_import_whose_use_cannot_be_told(path, old, new, rest):
     rest = "\n" * 30 + rest
     snippets = Scene({path: old + rest}, {path: new + rest}).snippets()
-    assert not [one for one in snippets if "import" in one.why or "still uses" in one.why]
+    assert not [one for one in snippets if "names" in one.why]

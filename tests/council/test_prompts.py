@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from council_gate.council.ballot_form import BallotReply
 from tests.render.test_formats import assert_kept
 from tests.support.council import AFTER, BEFORE, Panel, member, report, submission
 
@@ -48,3 +49,9 @@ def test_golden_follow_up():
     panel.review(submission({"stats.py": BEFORE, "jobs.txt": "batch: 1\n"}))
     first, second = panel.models[0].requests
     assert_kept(GOLDEN / "follow-up.txt", second.prompt.removeprefix(first.prompt).lstrip() + "\n")
+
+
+@pytest.mark.parametrize("risks", ["None.", [{"case": "empty"}], 3, ["It may hang."]])
+def test_risks_in_any_shape_leave_a_ballot_valid(risks):
+    reply = BallotReply.model_validate({"risks": risks, "findings": [], "verdict": "approve"})
+    assert reply.risks == (("It may hang.",) if risks == ["It may hang."] else ())
