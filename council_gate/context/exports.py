@@ -75,7 +75,7 @@ def dropped_imports(
         :_IMPORTS_OF_A_FILE
     ]:
         lines = source.lines_with(name)
-        not_a_member = rf"(?<![\w)\]]\.)\b{name}\b"
+        not_a_member = rf"(?<!(?<!\.)\.)\b{name}\b"
         uses = [n for n in lines if re.search(not_a_member, source.lines[n])]
         if uses := [n for n in uses if is_code(source.lines[n])] or uses:
             yield Extract(source, f"names {name}, whose import the change drops", uses[:2])
@@ -86,7 +86,9 @@ def dropped_imports(
 
 
 def _may_be_used_unnamed(name: str, path: str) -> bool:
-    """As a trait is by a call of its method, and React by any tag."""
+    """As a trait is by a call of its method, React by any tag, and Go's `chi/v5` as `chi`."""
+    if re.fullmatch(r"v\d+", name):
+        return True
     return name == "React" or (path.endswith(".rs") and name[0].isupper())
 
 

@@ -39,6 +39,8 @@ _ARGUMENT = (
     rf"""(?:\.\w{{2,20}})?\(|["'`*:]{{0,3}}[ \t]{_GAP}(?:(?:is|to|was|[|-]):? +)?(?:\*\*)?"""
 )
 _NEXT_WORD = r"(?<!\S)[(`'\"]?([\w!%*#@^+/-]++=*+)[)`'\".,;:]*(?!\S)"
+# Such as an advisory's number, or a model's name with its date.
+_IDENTIFIER = r"(?:GHSA|CVE)-|[a-z]{2,}-[a-z\d-]*-\d+$"
 # What leads from a name to its value. A loose link cannot vouch for a plain word.
 _LINKS = {
     _ASSIGNED: Tells.PASSWORD,  # name = value
@@ -102,7 +104,7 @@ def _in_a_sentence(name: Name, text: str, kind: str) -> Hit | None:
     for word in islice(_compiled(_NEXT_WORD).finditer(text, name.end, name.end + 200), 8):
         if "\n" in text[name.end : word.start()]:
             break
-        if is_name(word[1]) or is_commit(word[1]) or word[1].count("-") > 1:
+        if is_name(word[1]) or is_commit(word[1]) or re.match(_IDENTIFIER, word[1]):
             continue
         if is_secret(word[1], min(name.tells, Tells.KEY)):
             return Hit(*word.span(1), kind)

@@ -77,10 +77,11 @@ def _is_run(value: Value, text: str) -> bool:
     keys = [value.key]
     if words_of(value.key)[-1:] == ["value"]:  # Its name is another field, before or after it.
         keys += re.findall(r"\w+", text[max(value.start - _NEARBY, 0) : value.end + _NEARBY])
-    return any(_names_a_command(words_of(key)) for key in keys)
+    return any(map(_names_a_command, set(keys)))
 
 
-def _names_a_command(words: list[str]) -> bool:
+def _names_a_command(key: str) -> bool:
+    words = words_of(key)
     if words[-2:] == ["command", "line"]:
         return True
     return bool(words and words[-2:] != ["dry", "run"] and re.fullmatch(_RUNS, words[-1]))

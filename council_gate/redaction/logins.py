@@ -19,6 +19,7 @@ _PASSWORDS = {
 _COMMANDS = {
     b"curl ": rf"curl{_LATER}(?:-u|--user)[ =]?[\"']?[\w.@$-]*:{_SECRET}",
     b"mysql": rf"mysql\w{{0,20}}{_LATER}-p{_SECRET}",
+    b"openssl ": rf"openssl{_LATER}-k {_SECRET}",
     b"sshpass": rf"sshpass -p ?{_SECRET}",
     b"ldap": rf"ldap\w{{0,20}}{_LATER}-w {_SECRET}",
     b"redis-cli": rf"redis-cli{_LATER}-a {_SECRET}",
@@ -34,7 +35,7 @@ _KEYS = {
     b"sqlplus": r"sqlplus(?: -\w)* \w+/(?P<secret>[^\s@]+)",
     b"zip ": rf"zip (?:-\w+ )*?-P {_SECRET}",
     b"community ": rf"community {_SECRET}",
-    b"root:": r"(?:(?<=  )|(?<![^\n]))root:(?P<secret>[^\s:]+)\r?(?![^\n])",
+    b"root:": r"(?:(?<=[ -] )|(?<![^\n]))root:(?P<secret>[^\s:]+)\r?(?![^\n])",
     b"/user:": rf"(?i:/user:)\S+ {_SECRET}",
     b"$2": r"\$2[aby]\$\d\d\$(?P<secret>[\w./]{53})",
 }
@@ -57,17 +58,18 @@ _BEFORE = {
 }
 _LITERAL = r"""(?=[^\s"']{0,40}?(?:[\d!*]|[a-z][A-Z]{2}))([^\s"'\\]{8,600}+)(?=\\?["'])"""
 _OPEN_CALL = (
-    r"(?:log_?in|auth|cred|conn|pdo|sql|sequelize|user|ldap|bind|smtp|ftp|ssh|client|hmac|sign"
+    r"(?:(?:auth|cred|jwt|hmac|crypt|secret|passw)(?:[\w.]|::|\(\)\.){0,40}+"
+    r"|log_?in|auth|cred|conn|pdo|sql|sequelize|user|ldap|bind|smtp|ftp|ssh|client|hmac|sign"
     r"|verify|crypt|cipher|fernet|aes|jwt|keys|tokens|secret|passw|cookie|session|wifi|certificate"
     r"|keystore|vault|unlock|btoa|bot\b)"
-    r"""[\w.]{0,30}+(?:::new|\(\)\.basic)?["']?(?: ?[=:] ?)?[(\[{]"""
+    r"""[\w.]{0,30}+(?:::new)?["']?(?: ?[=:] ?)?[(\[{]"""
     r"""(?:"[^"\n]*+"|'[^'\n]*+'|[^"'()\[\];]|\[\]|\([^()\n]*+\))*+"""
     r"(?:\(\w?\\?)?\Z"
 )
 _ROW_OF_PASSWORDS = r"insert into [^;]*\b(?:pass|secret|token|api_key)[^;]*\Z"
 _SPEAKS_OF_ONE = r"passw|secret|securestring|api[_ -]?key|(?:access|auth|api)[_ -]?token"
 _HINTS_AT_A_KEY = r"key(?![a-z])|auth(?![a-z])|app_?id|client_?id|subscription"
-_ABOUT_A_COMMIT = r"commit|checkout|revision|sha|\bre[fv]|git(?!hub)"
+_ABOUT_A_COMMIT = r"commit|checkout|revision|\b(?:re[fv]|sha)\b"
 _SHORTEST_KEY = 24
 _NAME_BEFORE = r"""([\w./-]+)["']? ?(?:=>|[:=]) ?\w?\Z"""
 _REACH = 200
@@ -80,7 +82,7 @@ def logins(text: str, lowered: bytes) -> Iterator[Hit]:
     if not text.isascii() or any(word in lowered for word in _ASCII_STEMS):
         for labelled in re.finditer(_IN_ANOTHER_LANGUAGE, text):
             yield from _hit(labelled, Tells.KEY)
-    if re.search(rb" -(?:[upaw]|-user)", lowered):
+    if re.search(rb" -(?:[upawk]|-user)", lowered):
         yield from _after(_COMMANDS, Tells.PASSWORD, text, lowered)
     for word, form in _BEFORE.items():
         for at in offsets_of(word, lowered) if word in lowered else ():

@@ -50,7 +50,7 @@ _TEMPLATE = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
     r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
 )
-_BEFORE_A_VALUE = r"\b(?:default|b64enc|quote)[ (]|\|\| |\bor |fetch\(\S+ (?:\{ )?|^\{\{-? *"
+_BEFORE_A_VALUE = r"\b(?:default|b64enc|quote)[ (]|\|\| |\bor |fetch\(\S+ (?:\{ ?)?|^\{\{-? *"
 _VALUE_IN_A_TEMPLATE = f"(?:{_BEFORE_A_VALUE})({QUOTED})"
 
 

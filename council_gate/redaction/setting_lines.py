@@ -50,6 +50,8 @@ _BLOCK_OR_ANCHOR = r"(?:(?:[&!]\S++ ++)?[|>][-+\d]*+|[&*][a-z_-]++) *+(?=(?<= )#
 _VARIABLE = r"^export\s|^[A-Z_][A-Z\d_]*$"
 _PLAIN = r"(?:(?![ \t]#).)*+"
 _STARTS_IN_BRACKETS = r"""[\[\]{}"']|(?:[\d.-]++|true|false|null) *+(?:[,}\]]|// )"""
+# A value or a list's item that is commented out. Prose has a space after its sign.
+_ONE_WORD_COMMENT = r"\s*+[#;](?:\s*+- )?([^\s#;=-]\S*+)$"
 _IN_BRACKETS = (
     rf"(?P<comment>(?<!\S)(?:#|// ).*)|(?P<mark>[\[\]{{}}])|{_KEY}"
     rf"""|{QUOTED}|["'].*|[^\s,](?:(?![ \t]#| // )[^,\[\]{{}}])*+"""
@@ -164,21 +166,16 @@ def _in_xml(text: str) -> Iterator[Value]:
 
 def in_comment(line: str, at: int) -> Iterator[Value]:
     """A setting that is commented out, and any word before it that looks like a password."""
+    alone = re.match(_ONE_WORD_COMMENT, line)
     for word in re.compile(r"\S++").finditer(line, at):
         start = _end_of(r"[#;]*+", line, word.start())
-        key = re.compile(r"""[\w./"'-]*+(?P<sign>=|:(?!\S)|(?<=["']):)""").match(line, start)
+        key = re.compile(r"""\S*?(?P<sign>=|:(?!\S)|(?<=["']):)""").match(line, start)
         if key and _is_a_key(line[start : key.start("sign")], key["sign"]):
             yield Value(key.end(), len(line), in_comment=True)
             return
         bare = line[start : word.end()].strip("\"'`().,")
-        if is_password_like(bare) or is_key_like(bare) or _is_all_of_a_comment(line, start):
+        if is_password_like(bare) or is_key_like(bare) or (alone and alone.start(1) == start):
             yield Value(start, word.end(), in_comment=True)
-
-
-def _is_all_of_a_comment(line: str, start: int) -> bool:
-    """As a value or a list's item is, once commented out. Prose has a space after its sign."""
-    found = re.match(r"\s*+[#;](?:\s*+- )?(\w\S*+)$", line)
-    return bool(found and found.start(1) == start)
 
 
 def _is_a_key(key: str, sign: str = "") -> bool:

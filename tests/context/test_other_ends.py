@@ -179,7 +179,7 @@ def test_a_dropped_import_brings_its_last_use_or_says_that_there_is_none(path, k
 
     for use in ("x = load(1)", "x = [...load]", "x = 0..load()", "#[load]"):
         assert (use,) in [one.lines for one in after_dropping(f"{use}\n")]
-    assert not [one for one in after_dropping("x = y.load()\n") if "names" in one.why]
+    assert not [one for one in after_dropping("x = y\n  .load()?.load()\n") if "names" in one.why]
     assert "no line here still names load" in [one.why for one in after_dropping("x = 1\n")]
 
 
@@ -189,6 +189,7 @@ def test_a_dropped_import_brings_its_last_use_or_says_that_there_is_none(path, k
         ("A.java", "import java.util.List;", "import java.util.*;", "List<A> all;"),
         ("a.rs", "use std::io::Write;", "", "out.write_all(data);"),
         ("a.jsx", "import React from 'react'", "", "x = <div />"),
+        ("a.go", 'import "x.org/chi/v5"', "", "var r = chi.New()"),
         ("a.py", "from disk import load", "", "def load(): ..."),
     ],
 )

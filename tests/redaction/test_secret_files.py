@@ -98,6 +98,8 @@ VALUES = [
     (".env", "# «sJ8kq2LmZx0Pw7RtYb3NcA==»\n# was «sJ8kq2LmZx0Pw7RtYb3NcAb=»\n# -----"),
     (".pgpass", "# -----\ndb:5432:app:bob:«sesame»"),
     ("secrets.yml", 'pin: <%= ENV.fetch("PIN") { "«sesame»" } %>'),
+    (".env", "# Admin PIN (prod): «482913»\n# https://a.test/x?code=«sesame»"),
+    ("secrets.yml", '# :pin: «482913»\n#   - "«sesame»"\na: <%= ENV.fetch("A") {"«x»"} %>'),
     (".vault_pass", "«open-sesame!»"),
     (".env", "A=«${B:-sesame}»\nAZURESTORAGEACCOUNTNAME=«x»\nENABLE_FAIL2BAN=«1»"),
     ("secret.yaml", '{{- if .Values.db }}\npin: {{ .Values.pin | default "«sesame»" | b64enc }}'),
