@@ -48,10 +48,13 @@ _INDENT = r"[\ufeff \t]*+(?:-(?:[ \t]++|$))*+"
 _SECTION = r"""\[\[?(?P<name>[\w .:/@"-]++)\]\]?[ \t]*+(?=#|$)"""
 _BLOCK_OR_ANCHOR = r"(?:(?:[&!]\S++ ++)?[|>][-+\d]*+|[&*][a-z_-]++) *+(?=(?<= )#|$)"
 _VARIABLE = r"^export\s|^[A-Z_][A-Z\d_]*$"
+_NO_VARIABLE = r"^\d+[a-z]|@|-$|^[^(]*\)"
 _PLAIN = r"(?:(?![ \t]#).)*+"
 _STARTS_IN_BRACKETS = r"""[\[\]{}"']|(?:[\d.-]++|true|false|null) *+(?:[,}\]]|// )"""
 # A value or a list's item that is commented out. Prose has a space after its sign.
-_ONE_WORD_COMMENT = r"\s*+[#;](?:\s*+- )?([^\s#;=-]\S*+)$"
+_ONE_WORD_COMMENT = r"\s*+[#;](?:\s*+- )?(?!!/)([^\s#;=-]\S*+)$"
+_UP_TO_A_SIGN = r"""(?P<key>\S*?)(?:=|:(?!\S)|(?<=["']):)"""
+_KEY_IN_A_COMMENT = r"""[:("'`]*+(?:[\w./-]|::)*+[)"'`]*+"""
 _IN_BRACKETS = (
     rf"(?P<comment>(?<!\S)(?:#|// ).*)|(?P<mark>[\[\]{{}}])|{_KEY}"
     rf"""|{QUOTED}|["'].*|[^\s,](?:(?![ \t]#| // )[^,\[\]{{}}])*+"""
@@ -169,9 +172,11 @@ def in_comment(line: str, at: int) -> Iterator[Value]:
     alone = re.match(_ONE_WORD_COMMENT, line)
     for word in re.compile(r"\S++").finditer(line, at):
         start = _end_of(r"[#;]*+", line, word.start())
-        key = re.compile(r"""\S*?(?P<sign>=|:(?!\S)|(?<=["']):)""").match(line, start)
-        if key and _is_a_key(line[start : key.start("sign")], key["sign"]):
-            yield Value(key.end(), len(line), in_comment=True)
+        if setting := re.compile(_UP_TO_A_SIGN).match(line, start):
+            is_key = re.fullmatch(_KEY_IN_A_COMMENT, setting["key"]) and _is_a_key(
+                setting["key"], "="
+            )
+            yield Value(setting.end() if is_key else start, len(line), in_comment=True)
             return
         bare = line[start : word.end()].strip("\"'`().,")
         if is_password_like(bare) or is_key_like(bare) or (alone and alone.start(1) == start):
@@ -180,7 +185,7 @@ def in_comment(line: str, at: int) -> Iterator[Value]:
 
 def _is_a_key(key: str, sign: str = "") -> bool:
     """It is neither a token that stands as a key, nor the start of a value with `=` in it."""
-    if len(key) > _LONGEST_KEY:
+    if len(key) > _LONGEST_KEY or (sign == "=" and re.search(_NO_VARIABLE, key)):
         return False
     is_mixed = key not in (key.lower(), key.upper())
     if (is_mixed or re.search(r"\d\D+\d", key)) and has_random_run(key.encode()):

@@ -86,7 +86,7 @@ VALUES = [
     ("secrets/db_password", "«k9Tz7=abQ»"),
     (".netrc", 'machine acme.io\n  login ci\n  password "«open sesame»"'),
     (".pgpass", "db:5432:app:bob:«open sesame»"),
-    (".env", "#!/bin/sh -a\nA=«sesame»"),
+    (".env", "#!/bin/sh\nA=«sesame»"),
     ("secrets.staging.yml", "a: «sesame»\ncodes:\n#  - «abcd-efgh»"),
     ("secrets/prod.yml", 'a: {{ b64enc "«sesame»" }}'),
     ("secrets.xml", "<key>«sesame»</key>"),
@@ -98,8 +98,10 @@ VALUES = [
     (".env", "# «sJ8kq2LmZx0Pw7RtYb3NcA==»\n# was «sJ8kq2LmZx0Pw7RtYb3NcAb=»\n# -----"),
     (".pgpass", "# -----\ndb:5432:app:bob:«sesame»"),
     ("secrets.yml", 'pin: <%= ENV.fetch("PIN") { "«sesame»" } %>'),
-    (".env", "# Admin PIN (prod): «482913»\n# https://a.test/x?code=«sesame»"),
+    (".env", "# Admin PIN (prod): «482913»\n# «https://a.test/sesame?code=x»"),
     ("secrets.yml", '# :pin: «482913»\n#   - "«sesame»"\na: <%= ENV.fetch("A") {"«x»"} %>'),
+    (".env", "# «k8#mq2$zp=7v»\n# «Winter2024!: until March»"),
+    ("passwords.txt", "«9gc01tdb=a»\n«u@@dy4c=b»"),
     (".vault_pass", "«open-sesame!»"),
     (".env", "A=«${B:-sesame}»\nAZURESTORAGEACCOUNTNAME=«x»\nENABLE_FAIL2BAN=«1»"),
     ("secret.yaml", '{{- if .Values.db }}\npin: {{ .Values.pin | default "«sesame»" | b64enc }}'),
@@ -349,6 +351,13 @@ def test_no_word_of_a_value_is_shown_wherever_the_hunk_is_cut(write):
         first = pick.randrange(len(lines))
         hunk = "\n".join(lines[first : first + pick.randint(1, 12)])
         assert "sesame" not in as_added(path, hunk, start=first + 1)[0], hunk
+
+
+def test_no_part_of_a_generated_key_in_a_comment_is_shown():
+    for seed in range(200):
+        key = drawn(50, "abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)", seed=seed)
+        shown = as_added(".env", f"# {key}")[0]
+        assert not any(key[at : at + 10] in shown for at in range(41)), key
 
 
 def test_what_a_shell_would_run_from_a_dotenv_is_never_hidden_and_read(tmp_path):
