@@ -48,7 +48,7 @@ _INDENT = r"[\ufeff \t]*+(?:-(?:[ \t]++|$))*+"
 _SECTION = r"""\[\[?(?P<name>[\w .:/@"-]++)\]\]?[ \t]*+(?=#|$)"""
 _BLOCK_OR_ANCHOR = r"(?:(?:[&!]\S++ ++)?[|>][-+\d]*+|[&*][a-z_-]++) *+(?=(?<= )#|$)"
 _VARIABLE = r"^export\s|^[A-Z_][A-Z\d_]*$"
-_NO_VARIABLE = r"^\d+[a-z]|@|-$|^[^(]*\)"
+_NO_VARIABLE = r"""^\d+[a-z]+\d[^._]*$|^[^"'.]*@[^.]*$|-$|^[^(]*\)"""
 _PLAIN = r"(?:(?![ \t]#).)*+"
 _STARTS_IN_BRACKETS = r"""[\[\]{}"']|(?:[\d.-]++|true|false|null) *+(?:[,}\]]|// )"""
 # A value or a list's item that is commented out. Prose has a space after its sign.
@@ -173,14 +173,17 @@ def in_comment(line: str, at: int) -> Iterator[Value]:
     for word in re.compile(r"\S++").finditer(line, at):
         start = _end_of(r"[#;]*+", line, word.start())
         if setting := re.compile(_UP_TO_A_SIGN).match(line, start):
-            is_key = re.fullmatch(_KEY_IN_A_COMMENT, setting["key"]) and _is_a_key(
-                setting["key"], "="
-            )
+            is_key = _is_a_key_in_a_comment(setting["key"])
             yield Value(setting.end() if is_key else start, len(line), in_comment=True)
             return
         bare = line[start : word.end()].strip("\"'`().,")
         if is_password_like(bare) or is_key_like(bare) or (alone and alone.start(1) == start):
             yield Value(start, word.end(), in_comment=True)
+
+
+def _is_a_key_in_a_comment(word: str) -> bool:
+    is_plain = re.fullmatch(_KEY_IN_A_COMMENT, word) and not is_password_like(word)
+    return bool(is_plain) and _is_a_key(word, "=")
 
 
 def _is_a_key(key: str, sign: str = "") -> bool:

@@ -76,6 +76,7 @@ SECRETS = [
     ("cloud.yml", "list:\n  - root:«Xk2mzq9Lp7vB»"),
     ("run.sh", "openssl enc -d -k «sesame» -in a"),
     ("a.js", f'createHmac("SHA-256", "«{COMMIT}»")'),
+    ("a.py", f'get(url, auth=("git", "«{COMMIT}»"))'),
     ("a.ps1", "Connect -Password «k9Tz77abQ»"),
     ("trace.log", f"> Cookie: session=«{HEX}»; theme=dark"),
     ("a.ts", "await page.fill('#password', '«Falcon57_x»');"),
