@@ -102,7 +102,10 @@ VALUES = [
     ("secrets.yml", '# :pin: «482913»\n#   - "«sesame»"\na: <%= ENV.fetch("A") {"«x»"} %>'),
     (".env", "# «k8#mq2$zp=7v»\n# «Winter2024!: until March»"),
     ("passwords.txt", "«9gc01tdb=a»\n«u@@dy4c=b»"),
-    ("secrets.properties", "2fa.enabled=false\n3ds_url=«x»\n# «password123: old»"),
+    (
+        "secrets.properties",
+        "2fa.enabled=false\n3ds2-on=true\nroot@db1=«x»\n3ds_url=«x»\n# «password123: old»",
+    ),
     ("secrets.toml", '"bob@acme.io"="«sesame»"'),
     (".vault_pass", "«open-sesame!»"),
     (".env", "A=«${B:-sesame}»\nAZURESTORAGEACCOUNTNAME=«x»\nENABLE_FAIL2BAN=«1»"),
