@@ -69,10 +69,12 @@ _OPEN_CALL = (
 _ROW_OF_PASSWORDS = r"insert into [^;]*\b(?:pass|secret|token|api_key)[^;]*\Z"
 _SPEAKS_OF_ONE = r"passw|secret|securestring|api[_ -]?key|(?:access|auth|api)[_ -]?token"
 _HINTS_AT_A_KEY = r"key(?![a-z])|auth(?![a-z])|app_?id|client_?id|subscription"
-# The field or the call that takes the literal, and nothing else on its line.
+_EARLIER_ARGUMENTS = r"(?:[^()]|\([^()]*\))*"
+# The field, call or command that takes the literal, and nothing else on its line.
 _ABOUT_A_COMMIT = (
-    r"""(?:commit|checkout|revision|sha|re[fv])(?:["']? ?(?:=>|[:=]) ?|\([^()]*)\Z"""
-    r"""|[(\[]["']git["'], ?["'][a-z-]+["'][^()]*\Z"""
+    r"(?:(?:commit|checkout|revision)\w*|sha|re[fv])"
+    rf"""(?:["']? *(?:=>|[:=]) *| |\({_EARLIER_ARGUMENTS})\Z"""
+    rf"""|[(\[]["']git["'], ?["'][\w-]+["']{_EARLIER_ARGUMENTS}\Z"""
 )
 _SHORTEST_KEY = 24
 _NAME_BEFORE = r"""([\w./-]+)["']? ?(?:=>|[:=]) ?\w?\Z"""

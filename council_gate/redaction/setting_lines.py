@@ -48,7 +48,7 @@ _INDENT = r"[\ufeff \t]*+(?:-(?:[ \t]++|$))*+"
 _SECTION = r"""\[\[?(?P<name>[\w .:/@"-]++)\]\]?[ \t]*+(?=#|$)"""
 _BLOCK_OR_ANCHOR = r"(?:(?:[&!]\S++ ++)?[|>][-+\d]*+|[&*][a-z_-]++) *+(?=(?<= )#|$)"
 _VARIABLE = r"^export\s|^[A-Z_][A-Z\d_]*$"
-_NO_VARIABLE = r"""^\d+[a-z]+\d[^._-]*$|@@|-$|^[^(]*\)"""
+_NO_VARIABLE = r"""^\d+[a-z]+\d[^._-]*$|^[^"'.]*@[^.]*$|-$|^[^(]*\)"""
 _PLAIN = r"(?:(?![ \t]#).)*+"
 _STARTS_IN_BRACKETS = r"""[\[\]{}"']|(?:[\d.-]++|true|false|null) *+(?:[,}\]]|// )"""
 # A value or a list's item that is commented out. Prose has a space after its sign.

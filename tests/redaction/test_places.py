@@ -129,6 +129,8 @@ CODE = [
     ("notes.md", "The token count for gpt-4o-2024-08-06 is 5"),
     ("a.js", f'client.deploy({{headSha: "{COMMIT}"}})\nsession.run("git", "reset", "{COMMIT}")'),
     ("a.py", f'client.get_ref("{COMMIT}"); verify_sha("{COMMIT}")'),
+    ("a.go", f'client.Get(Opts{{CommitID:  "{COMMIT}"}}); client.GetCommit(ctx(), "{COMMIT}")'),
+    ("run.sh", f'git checkout "{COMMIT}" -- secrets.py'),
     ("mail/reset-password.txt", "Thanks"),
     ("res/layout/activity_password.xml", '<EditText android:inputType="text" />'),
     (".env.example", "PORT=8080"),

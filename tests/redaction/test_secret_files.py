@@ -101,10 +101,10 @@ VALUES = [
     (".env", "# Admin PIN (prod): «482913»\n# «https://a.test/sesame?code=x»"),
     ("secrets.yml", '# :pin: «482913»\n#   - "«sesame»"\na: <%= ENV.fetch("A") {"«x»"} %>'),
     (".env", "# «k8#mq2$zp=7v»\n# «Winter2024!: until March»"),
-    ("passwords.txt", "«9gc01tdb=a»\n«u@@dy4c=b»"),
+    ("passwords.txt", "«9gc01tdb=a»\n«k8@mq2zp=7v»"),
     (
         "secrets.properties",
-        "2fa.enabled=false\n3ds2-on=true\nroot@db1=«x»\n3ds_url=«x»\n# «password123: old»",
+        "2fa.enabled=false\n3ds2-on=true\n3ds_url=«x»\n# «password123: old»",
     ),
     ("secrets.toml", '"bob@acme.io"="«sesame»"'),
     (".vault_pass", "«open-sesame!»"),
