@@ -44,7 +44,8 @@ class Chooser:
         packer.add(in_turn(other_ends(f, s, edited[s], library) for f, s in present), 0.4)
         packer.add(in_turn(enclosing(s, edited[s], shown[s.path]) for s in edited), 0.65)
         packer.add(self._called(present, shown), 0.8)
-        packer.add(in_turn(callers_in(s, _altered(s, edited[s]), shown) for s in edited), 0.25)
+        older = [source for file, source in present if file.kind != "added"]
+        packer.add(in_turn(callers_in(s, _altered(s, edited[s]), shown) for s in older), 0.25)
         packer.add(self._tests(edited, shown), 0.6)
         packer.add(in_turn(nearby(s, edited[s], shown[s.path]) for s in edited), 1)
         return packer.snippets()

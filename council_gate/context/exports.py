@@ -10,14 +10,14 @@ from council_gate.context.imports import EVERYTHING, Import
 from council_gate.context.library import Library
 from council_gate.context.modules import Module, resolve
 from council_gate.context.packing import Extract, remark
-from council_gate.context.source import Definition, Source, is_code
+from council_gate.context.source import Definition, Source, is_code, is_import
 from council_gate.domain.change import FileChange, Snippet
 
 _NO_FILE = "imports {}, which is in no tracked file: missing, or made by the build"
 _FILES_FOLLOWED = 40
 _IMPORTS_OF_A_FILE = 24
 _SIGNATURE_LINES = 8
-_FIRST_LINES = 40
+_FIRST_EDITS = 40
 
 
 def imported_definitions(source: Source, name: str, via: str, library: Library) -> list[Definition]:
@@ -63,8 +63,9 @@ def dropped_imports(
     file: FileChange, source: Source, changed: list[int]
 ) -> Iterator[Extract | Snippet]:
     """For each name that the file no longer imports, a line that uses it, or that none does."""
-    last = max((lines.stop for lines in source.imports.values()), default=_FIRST_LINES)
-    if not changed or changed[0] > last or not removes_lines(file):
+    removed = marked_code(file, "-")
+    is_in_one = any(n in lines for lines in source.imports.values() for n in changed[:_FIRST_EDITS])
+    if not removed or not (is_in_one or any(map(is_import, removed.split("\n")))):
         return
     before = Source.of(file.path, undone(file, source.lines)[0]).imports
     names = {one.alias for one in before} - {one.alias for one in source.imports}

@@ -23,6 +23,7 @@ USES_SHOWN = "the context shows each line that still names {}"
 _FILES_CONSIDERED = 60
 _CALLERS = 8
 _CALLERS_IN_A_FILE = 3
+_EDITED_IN_A_FILE = 6
 _LEFTOVERS = 4
 _FILES_THAT_AGREE = 12
 """A key or a string that more files hold is a word of the trade, and not this file's own."""
@@ -44,7 +45,7 @@ def callers_in(source: Source, names: Iterable[str], shown: Shown) -> Iterator[E
     """Where a file calls its own edited functions, which takes no search to find."""
     if is_test(source.path):
         return
-    for name in names:
+    for name in islice(names, _EDITED_IN_A_FILE):
         for line in _uses(name, source, shown)[:2]:
             if f"{name}(" in source.lines[line]:
                 yield _around(source, line, f"uses {name}", reach=10)

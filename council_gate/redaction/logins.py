@@ -44,12 +44,13 @@ _RANDOM_KEYS = {
     b" -t ": f" -t {_RANDOM}",
     b"/v": r"/v\d/(?![\da-f]{40}\b)(?P<secret>[A-Za-z\d]{32,64}+)(?![\w./-])",
 }
-_IN_ANOTHER_LANGUAGE = (
-    r"(?i:contraseña|senha|kennwort|mot de passe|wachtwoord|hasło|lösenord|şifre|пароль|mật khẩu"
-    r"|密码|密碼|パスワード|비밀번호)"
-    r"""["'*]{0,2} ?[:=\uff1a][ *`"']{0,4}(?P<secret>[\w!%*#@^+-]++)"""
+_PASSWORD_ABROAD = (
+    "senha|kennwort|mot de passe|wachtwoord|contraseña|hasło|lösenord|şifre|пароль|mật khẩu"
+    "|密码|密碼|パスワード|비밀번호"
 )
-_ASCII_STEMS = (b"senha", b"kennwort", b"wachtwoord", b"de passe")
+_IN_ANOTHER_LANGUAGE = (
+    rf"""(?i:{_PASSWORD_ABROAD})["'*]{{0,2}} ?[:=\uff1a][ *`"']{{0,4}}(?P<secret>[\w!%*#@^+-]++)"""
+)
 # Of these the word comes last.
 _BEFORE = {
     b"@tcp(": r"\w:(?P<secret>[^\s\"':]+)$",
@@ -85,9 +86,7 @@ def logins(text: str, lowered: bytes) -> Iterator[Hit]:
     yield from _after(_PASSWORDS, Tells.PASSWORD, text, lowered)
     yield from _after(_KEYS, Tells.KEY, text, lowered)
     yield from _after(_RANDOM_KEYS, Tells.LITTLE, text, lowered)
-    if not text.isascii() or any(word in lowered for word in _ASCII_STEMS):
-        for labelled in re.finditer(_IN_ANOTHER_LANGUAGE, text):
-            yield from _hit(labelled, Tells.KEY)
+    yield from _in_another_language(text)
     if re.search(rb" -(?:[upawk]|-user)", lowered):
         yield from _after(_COMMANDS, Tells.PASSWORD, text, lowered)
     for word, form in _BEFORE.items():
@@ -95,6 +94,13 @@ def logins(text: str, lowered: bytes) -> Iterator[Hit]:
             found = re.compile(form).search(text, max(at - _REACH, 0), at)
             yield from _hit(found, Tells.PASSWORD)
     yield from _literals(text)
+
+
+def _in_another_language(text: str) -> Iterator[Hit]:
+    lowered = text.lower()
+    if any(word in lowered for word in _PASSWORD_ABROAD.split("|")):
+        for found in re.finditer(_IN_ANOTHER_LANGUAGE, text):
+            yield from _hit(found, Tells.KEY)
 
 
 def _after(forms: Mapping[bytes, str], tells: Tells, text: str, lowered: bytes) -> Iterator[Hit]:
