@@ -68,13 +68,12 @@ def dropped_imports(
     if not removed or not (is_in_one or any(map(is_import, removed.split("\n")))):
         return
     before = Source.of(file.path, undone(file, source.lines)[0]).imports
-    names = {one.alias for one in before} - {one.alias for one in source.imports}
     if any(one.name == EVERYTHING for one in source.imports):
         return
+    still_bound = {one.alias for one in source.imports} | source.declared.keys()
+    dropped = {one.alias for one in before if one.alias.isidentifier()} - still_bound
     unused = []
-    for name in sorted(filter(str.isidentifier, names - source.declared.keys()))[
-        :_IMPORTS_OF_A_FILE
-    ]:
+    for name in sorted(dropped)[:_IMPORTS_OF_A_FILE]:
         lines = source.lines_with(name)
         not_a_member = rf"(?<!(?<!\.)\.)\b{name}\b"
         uses = [n for n in lines if re.search(not_a_member, source.lines[n])]

@@ -25,7 +25,7 @@ _FORMATS = {
 }
 _SUFFIX = rf"(?:\.auto)?\.(?:{'|'.join(_FORMATS)})"
 _SECRETS = r"(?:secrets?|credentials?|creds|passwords?)"
-_STAGE = r"(?:prod(?:uction)?|dev(?:elopment)?|stag(?:e|ing)|test(?:ing)?|local|live|qa|uat|ci|enc)"
+_STAGE = r"(?:prod(?:uction)?|dev(?:elopment)?|stag(?:e|ing)|test(?:ing)?|local|live|qa|uat|ci)"
 _NAMED = (
     rf"(?:^|[/._-]){_SECRETS}(?:[._-]{_STAGE})?(?:{_SUFFIX})?$"
     rf"|(?:^|/)\.?{_SECRETS}/{_STAGE}{_SUFFIX}$"
@@ -42,9 +42,8 @@ _LABELS = {
     Format.TREE: r"apiVersion|kind|name|namespace|type|image|uses|[\w.]+/hook",
     Format.XML: r"name|key|type|version|encoding|xmlns(?::\w+)?",
 }
-_NO_VALUE = (
-    r"true|false|null|~|\$\{\w+\}|\$[A-Z_]+|-{3,5}(?:[A-Z\d ]+-{5})?|\$ANSIBLE_VAULT;[\d.]+;AES256"
-)
+_ENCRYPTED = r"\$ANSIBLE_VAULT;[\d.]+;AES256|ENC\[AES256_GCM,\S+\]"
+_NO_VALUE = rf"true|false|null|~|\$\{{\w+\}}|\$[A-Z_]+|-{{3,5}}(?:[A-Z\d ]+-{{5}})?|{_ENCRYPTED}"
 _ONE_WORD = r"""(?![A-Z_]+=)[^\s\["']+\s*"""
 _TEMPLATE = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
@@ -92,11 +91,8 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
     for value in values(text, form):
         if form in _LABELS and not value.is_item and re.fullmatch(_LABELS[form], value.key):
             continue
-        if (
-            may_be_a_script
-            and value.is_item
-            and not is_password_like(text[value.start : value.end])
-        ):
+        is_a_statement = may_be_a_script and value.is_item
+        if is_a_statement and not is_password_like(text[value.start : value.end]):
             continue
         yield from _hits(value, text)
 

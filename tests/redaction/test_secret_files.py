@@ -296,6 +296,11 @@ def test_the_middle_of_what_may_be_a_script_is_shown_but_for_passwords():
     assert as_added("tools/secrets", "./wipe\nSummer2024!", start=9) == ("./wipe\n«»", "")
 
 
+def test_values_that_sops_has_encrypted_are_shown_however_many():
+    text = "\n".join(f"a{n}: ENC[AES256_GCM,data:{drawn(90, seed=n)},type:str]" for n in range(60))
+    assert as_added("secrets.yaml", text) == (text, "")
+
+
 def test_a_script_that_prints_a_password_is_never_hidden_and_read():
     script = "#!/bin/sh\npass show shop"
     assert as_added(".vault_pass", script) == (script, "")
