@@ -56,7 +56,9 @@ _QUOTED = re.compile(rf"""[bBruUNLE@]?(\"\"\"|'''|``|\\?["'`])(.{{0,{LONGEST}}}?
 _WORD = re.compile(PLAIN_WORD)
 _ELEMENT = re.compile(rf"([^<\n]{{1,{LONGEST}}}?)(?:\]\]>)?</")
 _REST_OF_LINE = re.compile(rf"(\S.{{0,{LONGEST}}}?)[,;]?(?:[ \t]++#|[ \t\r]*+$)", re.MULTILINE)
-_SCHEME = re.compile(r"""(?:\\?["'])?(?:Bearer|Basic|[Tt]oken|[A-Z][A-Za-z-]{1,14}(?= \w{20})) """)
+_KNOWN_SCHEME = r"Bearer|Basic|[Tt]oken|Api-?[Kk]ey|Bot"
+_OTHER_SCHEME = r"[A-Z][A-Za-z-]{1,14}(?= \w{20})"
+_SCHEME = re.compile(rf"""(?:\\?["'])?(?:{_KNOWN_SCHEME}|{_OTHER_SCHEME}) """)
 
 _EXPANDED = r"#\{|\{\$|\$[({]|`.*`"
 # How code can go on after a quote that closes a string, or inside a comment or a template.

@@ -79,6 +79,8 @@ SECRETS = [
     ("a.py", f'get(url, auth=("git", "«{COMMIT}»"))'),
     ("a.py", f'get(api + "/commits", auth=("git", "«{COMMIT}»"))'),
     ("a.py", f'Client("app.git", "bot", "«{COMMIT}»")'),
+    ("a.py", 'h = {"Authorization": "Api-Key «aB3dE5fG.k9Tz77abQx81LmZp0»"}'),
+    ("a.py", 'h = {"Authorization": "Bot «k9Tz77abQx»"}'),
     ("a.ps1", "Connect -Password «k9Tz77abQ»"),
     ("trace.log", f"> Cookie: session=«{HEX}»; theme=dark"),
     ("a.ts", "await page.fill('#password', '«Falcon57_x»');"),
