@@ -36,7 +36,7 @@ def _new_imports(file: FileChange, source: Source, changed: set[int]) -> list[Im
         return []
     found = [one for one, lines in source.imports.items() if not changed.isdisjoint(lines)]
     if found and removes_lines(file):
-        before = Source.of(file.path, undone(file, source.lines)[0]).imports
+        before = _imports_before(file, source)
         found = [one for one in found if one not in before]
     elif found:
         added = marked_code(file, "+")
@@ -63,26 +63,39 @@ def dropped_imports(
     file: FileChange, source: Source, changed: list[int]
 ) -> Iterator[Extract | Snippet]:
     """For each name that the file no longer imports, a line that uses it, or that none does."""
-    removed = marked_code(file, "-")
-    is_in_one = any(n in lines for lines in source.imports.values() for n in changed[:_FIRST_EDITS])
-    if not removed or not (is_in_one or any(map(is_import, removed.split("\n")))):
+    if not _may_drop_an_import(file, source, changed):
         return
-    before = Source.of(file.path, undone(file, source.lines)[0]).imports
     if any(one.name == EVERYTHING for one in source.imports):
         return
+    bound_before = {one.alias for one in _imports_before(file, source)}
     still_bound = {one.alias for one in source.imports} | source.declared.keys()
-    dropped = {one.alias for one in before if one.alias.isidentifier()} - still_bound
+    dropped = filter(str.isidentifier, bound_before - still_bound)
     unused = []
     for name in sorted(dropped)[:_IMPORTS_OF_A_FILE]:
         lines = source.lines_with(name)
         not_a_member = rf"(?<!(?<!\.)\.)\b{name}\b"
         uses = [n for n in lines if re.search(not_a_member, source.lines[n])]
-        if uses := [n for n in uses if is_code(source.lines[n])] or uses:
-            yield Extract(source, f"names {name}, whose import the change drops", uses[:2])
+        if uses:
+            best = [n for n in uses if is_code(source.lines[n])] or uses
+            yield Extract(source, f"names {name}, whose import the change drops", best[:2])
         elif not lines and not _may_be_used_unnamed(name, file.path):
             unused.append(name)
     if unused:
         yield remark(source.masked_path, f"no line here still names {', '.join(unused)}")
+
+
+def _may_drop_an_import(file: FileChange, source: Source, changed: list[int]) -> bool:
+    """Far quicker than to read the imports of the file as it was."""
+    removed = marked_code(file, "-")
+    if not removed:
+        return False
+    if any(map(is_import, removed.split("\n"))):
+        return True
+    return any(n in lines for lines in source.imports.values() for n in changed[:_FIRST_EDITS])
+
+
+def _imports_before(file: FileChange, source: Source) -> dict[Import, range]:
+    return Source.of(file.path, undone(file, source.lines)[0]).imports
 
 
 def _may_be_used_unnamed(name: str, path: str) -> bool:

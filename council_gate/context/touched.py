@@ -17,7 +17,7 @@ def touched(file: FileChange, source: Source | None) -> dict[str, str]:
         return {}
     new = source or Source.of(file.path, _known_lines(file))
     old = Source.of(file.path, undone(file, new.lines)[0]) if removes_lines(file) else new
-    name = cache(lambda declaration: name_of(declaration, file.path, language).text)
+    named = cache(lambda declaration: name_of(declaration, file.path, language).text)
     changed = defaultdict(list)
     for hunk in file.hunks:
         for line in hunk.numbered():
@@ -25,7 +25,7 @@ def touched(file: FileChange, source: Source | None) -> dict[str, str]:
                 continue
             side, number = (new, line.new) if line.mark == "+" else (old, line.old)
             if above := side.declaration_above(side.declared_at(number - 1)):
-                changed[name(above)].append(line.mark + line.text)
+                changed[named(above)].append(line.mark + line.text)
     return {name: "\n".join(lines) for name, lines in changed.items()}
 
 

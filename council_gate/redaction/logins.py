@@ -39,10 +39,10 @@ _KEYS = {
     b"/user:": rf"(?i:/user:)\S+ {_SECRET}",
     b"$2": r"\$2[aby]\$\d\d\$(?P<secret>[\w./]{53})",
 }
-_RANDOM = r"(?![\da-f]{40}\b)(?P<secret>[A-Za-z\d+/]{24,64}+=*+)(?![\w.:/-])"
+_NO_COMMIT = r"(?![\da-f]{40}\b)"
 _RANDOM_KEYS = {
-    b" -t ": f" -t {_RANDOM}",
-    b"/v": r"/v\d/(?![\da-f]{40}\b)(?P<secret>[A-Za-z\d]{32,64}+)(?![\w./-])",
+    b" -t ": rf" -t {_NO_COMMIT}(?P<secret>[A-Za-z\d+/]{{24,64}}+=*+)(?![\w.:/-])",
+    b"/v": rf"/v\d/{_NO_COMMIT}(?P<secret>[A-Za-z\d]{{32,64}}+)(?![\w./-])",
 }
 _PASSWORD_ABROAD = (
     "senha|kennwort|mot de passe|wachtwoord|contraseña|hasło|lösenord|şifre|пароль|mật khẩu"

@@ -88,11 +88,11 @@ def _on_a_line(line: str, form: Format, above: list[tuple[int, str]]) -> Iterato
     """`above` holds the column and name of each key around this line, and is kept up to date."""
     at = _end_of(_INDENT, line, 0)
     if line.startswith(("#", "// "), at) or (form is Format.FLAT and line.startswith(";", at)):
-        yield from in_comment(line, at)
+        yield from _in_comment(line, at)
         return
     section = re.compile(_SECTION).match(line, at)
     if section and form in (Format.FLAT, Format.TABLES) and _is_a_key(section["name"]):
-        yield from in_comment(line, section.end())
+        yield from _in_comment(line, section.end())
         return
     while above and above[-1][0] >= at:
         above.pop()
@@ -115,8 +115,8 @@ def _on_a_line(line: str, form: Format, above: list[tuple[int, str]]) -> Iterato
 def _rest(line: str, rest: Value, form: Format) -> Iterator[Value]:
     at = rest.start
     if form in (Format.TABLES, Format.TREE):
-        if re.compile(_BLOCK_OR_ANCHOR).match(line, at):
-            yield from in_comment(line, _end_of(_BLOCK_OR_ANCHOR, line, at))
+        if opening := re.compile(_BLOCK_OR_ANCHOR).match(line, at):
+            yield from _in_comment(line, opening.end())
             return
         if re.compile(_STARTS_IN_BRACKETS).match(line, at):
             yield from _in_brackets(line, rest)
@@ -130,16 +130,18 @@ def _rest(line: str, rest: Value, form: Format) -> Iterator[Value]:
     else:
         value = rest._replace(end=_end_of(_PLAIN, line, at))
     yield value
-    yield from in_comment(line, value.end)
+    yield from _in_comment(line, value.end)
 
 
 def _in_brackets(line: str, rest: Value) -> Iterator[Value]:
     key, is_item = rest.key, rest.is_item
     for token in re.compile(_IN_BRACKETS).finditer(line, rest.start):
         if token["comment"]:
-            yield from in_comment(line, token.start())
+            yield from _in_comment(line, token.start())
         elif token["mark"]:
-            key, is_item = key if token["mark"] == "[" else "", True
+            is_item = True
+            if token["mark"] != "[":  # Only a list's items belong to the key before it.
+                key = ""
         elif not token["key"]:
             is_bare = rest.is_bare and not re.fullmatch(QUOTED, token[0])
             yield Value(*token.span(), key, is_item, is_bare)
@@ -167,7 +169,7 @@ def _in_xml(text: str) -> Iterator[Value]:
                 yield Value(*line.span(), f"<{tag}>", in_comment=is_comment)
 
 
-def in_comment(line: str, at: int) -> Iterator[Value]:
+def _in_comment(line: str, at: int) -> Iterator[Value]:
     """A setting that is commented out, and any word before it that looks like a password."""
     alone = re.match(_ONE_WORD_COMMENT, line)
     for word in re.compile(r"\S++").finditer(line, at):
