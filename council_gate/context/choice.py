@@ -44,9 +44,10 @@ class Chooser:
         packer.add(in_turn(other_ends(f, s, edited[s], library) for f, s in present), 0.4)
         packer.add(in_turn(enclosing(s, edited[s], shown[s.path]) for s in edited), 0.65)
         packer.add(self._called(present, shown), 0.8)
-        older = [source for file, source in present if file.kind != "added"]
-        packer.add(in_turn(callers_in(s, _altered(s, edited[s]), shown) for s in older), 0.25)
-        packer.add(self._tests(edited, shown), 0.6)
+        altered = {source: _altered(source, lines) for source, lines in edited.items() if lines}
+        older = [source for file, source in present if file.kind != "added" and edited[source]]
+        packer.add(in_turn(callers_in(s, altered[s], shown) for s in older), 0.25)
+        packer.add(self._tests(altered, shown), 0.6)
         packer.add(in_turn(nearby(s, edited[s], shown[s.path]) for s in edited), 1)
         return packer.snippets()
 
@@ -111,27 +112,29 @@ class Chooser:
         return names
 
     def _called(self, files: list[tuple[FileChange, Source]], shown: Shown) -> Iterator[Extract]:
-        scopes: list[tuple[Scope, str]] = []
+        scopes: list[tuple[Scope, list[str]]] = []
         for file, source in files:
             if len(scopes) == _FILES_WITH_DEFINITIONS or is_test(file.path):
                 break
             # What the removed lines called shows what they did, which the new ones may not.
             code = distinct(f"{new_code(file)}\n{marked_code(file, '-')}".strip())
             if source.language and code:
-                scopes.append((Scope(source, code, self._library), code))
+                scopes.append(
+                    (Scope(source, code, self._library), used_names(code, source.declared))
+                )
         self._library.read(path for scope, _ in scopes for path in scope.paths)
-        yield from in_turn(scope.definitions(used_names(code), shown) for scope, code in scopes)
+        yield from in_turn(scope.definitions(names, shown) for scope, names in scopes)
 
-    def _tests(self, edited: dict[Source, list[int]], shown: Shown) -> Iterator[Extract]:
+    def _tests(self, altered: dict[Source, list[str]], shown: Shown) -> Iterator[Extract]:
         library = self._library
-        found = [(s, test_paths(s.path, library)) for s, lines in edited.items() if lines]
+        found = [(source, test_paths(source.path, library)) for source in altered]
         library.read(path for _, paths in found for path in paths)
-        tested = ((_altered(s, edited[s]), library.read(paths)) for s, paths in found if paths)
+        tested = ((altered[s], library.read(paths)) for s, paths in found if paths)
         yield from in_turn(tests(names, sources, shown) for names, sources in tested)
 
 
 def _altered(source: Source, lines: list[int]) -> list[str]:
-    """The names by which a test would reach these lines."""
+    """The names by which a caller or a test would reach these lines."""
     found = source.declarations_above(lines)
     names = (one.owner if is_common(one.name) else one.name for one in found)
     return list(filter(None, names))

@@ -20,6 +20,8 @@ _NEIGHBOURS = 24
 _DEFINITIONS = 12
 _FUNCTION_HEAD = 60
 _TYPE_HEAD = 15
+_REOPENED = 2
+"""A type that more files declare is a namespace, whose head says nothing."""
 
 
 def prefer(found: list[Definition], test: Callable[[Definition], bool]) -> list[Definition]:
@@ -65,6 +67,8 @@ class Scope:
             for declaration in source.declared.get(name, ())
             if self._fits(source, declaration)
         ]
+        if len({one.source for one in found if one.declaration.kind == "type"}) > _REOPENED:
+            return []
         for source, declaration in found:
             if declaration.kind == "type":
                 return [

@@ -187,6 +187,16 @@ LANGUAGES = (
         fence='"""',
     ),
     Language(
+        "php",
+        "php",
+        "php",
+        "function_definition method_declaration anonymous_function",
+        functions=(rf"{_WORDS}function &?(\w++)",),
+        types=(rf"{_WORDS}(?:class|interface|enum|trait) ++(\w++)",),
+        values=(rf"{_WORDS}const (?:\w++ )?(\w++) *+=",),
+        constructor="__construct",
+    ),
+    Language(
         "ruby",
         "ruby",
         "rb rake",

@@ -47,7 +47,7 @@ def callers_in(source: Source, names: Iterable[str], shown: Shown) -> Iterator[E
         return
     for name in islice(names, _EDITED_IN_A_FILE):
         for line in _uses(name, source, shown)[:2]:
-            if f"{name}(" in source.lines[line]:
+            if is_compound(name) or f"{name}(" in source.lines[line]:
                 yield _around(source, line, f"uses {name}", reach=10)
 
 

@@ -1,6 +1,7 @@
 """Which names are worth looking up."""
 
 import re
+from collections.abc import Container
 
 from council_gate.context.languages import language_of
 from council_gate.diff.names import stem
@@ -39,10 +40,13 @@ def module_name(path: str) -> str:
     return max(re.findall(r"\w+", name), key=len, default="")
 
 
-def used_names(code: str) -> list[str]:
-    """What some code calls, then the types and constants that it names, then the attributes."""
-    patterns = r"\b(\w++)[!?]?\(", r"\b([A-Z]\w++)", r"\.([a-z_]\w++)"
-    found = dict.fromkeys(name for pattern in patterns for name in re.findall(pattern, code))
+def used_names(code: str, declared: Container[str]) -> list[str]:
+    """What some code calls or its file declares, then types and constants, then attributes."""
+    calls = re.findall(r"\b(\w++)[!?]?\(", code)
+    # A callback has no brackets, nor have most calls in Ruby.
+    own = [word for word in re.findall(r"\w+", code) if word in declared]
+    others = [*re.findall(r"\b[A-Z]\w++", code), *re.findall(r"\.([a-z_]\w++)", code)]
+    found = dict.fromkeys([*calls, *own, *others])
     return [name for name in found if not is_common(name)]
 
 

@@ -132,6 +132,20 @@ def test_an_edit_inside_a_function_brings_its_callers_in_that_file_with_no_searc
     assert scene.tree.searches == []
 
 
+def test_calls_with_no_brackets_are_followed_both_ways():
+    bodies = {"start": "go_on", "go_on": "old", "ready?": "@loaded"}
+    text = "".join(f"def {name}\n  {body}\nend" + "\n" * 20 for name, body in bodies.items())
+    snippets = Scene({"a.rb": text}, {"a.rb": text.replace("old", "stop unless ready?")}).snippets()
+    assert "@loaded" in text_of(snippets, "defines ready")
+    assert "def start" in text_of(snippets, "uses go_on")
+
+
+def test_a_namespace_that_many_files_open_is_not_shown():
+    base = {f"lib/{name}.rb": "module Shop\n  LIMIT = 1\nend\n" for name in "bcd"}
+    snippets = Scene(base, {"lib/a.rb": "Shop.open\n"}).snippets()
+    assert text_of(snippets, "defines") == ""
+
+
 def test_the_test_beside_the_change():
     test = "def test_other():\n    other()\n\n\ndef test_sum():\n    assert order_total([]) == 0\n"
     base = PYTHON.base() | {"tests/test_prices.py": test}

@@ -106,6 +106,16 @@ PROJECTS = {
     "c": _native("c", "const char *"),
     "cpp": _native("cpp", "std::vector<int> Shop::"),
     "csharp": _managed("cs", "\n    {"),
+    "php": _project(
+        "src/Prices.php",
+        "<?php\n\nclass Prices\n{\n    public static function NAME($itemsMORE)\n    {\n"
+        "        BODY\n    }\n\n    function other()\n    {\n        unrelated();\n    }\n}\n",
+        "app/Cart.php",
+        "<?php\n\nclass Cart\n{\n    function show()\n    {\n"
+        "        return Prices::order_total(cart);\n    }\n}\n",
+        "src/money.php",
+        "<?php\n\nfunction round_cents(int $n): int\n{\n    return half_even(n);\n}\n",
+    ),
     "ruby": _project(
         "lib/prices.rb",
         "class Prices\n  def self.NAME(itemsMORE)\n    BODY\n  end\n\n"
