@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Generic
 
 from council_gate.calls.budget import Budget
@@ -79,6 +80,10 @@ class _Errand(Generic[T]):
     seconds: float = 0
     """Spent in calls that were taken."""
 
+    @cached_property
+    def key(self) -> str:
+        return cache_key(self.member, self.question)
+
     def failed(self, model: Model, failure: CallFailed) -> None:
         """Raises CallFailed, unless a repair or a fallback may still answer."""
         if failure.kind in ("too_long", "waiting", "stopped"):
@@ -145,7 +150,7 @@ class Caller:
         return answer
 
     def _recall(self, errand: _Errand[T]) -> T | None:
-        stored = self.cache.get(cache_key(errand.member, errand.question))
+        stored = self.cache.get(errand.key)
         if not stored:
             return None
         try:
@@ -178,7 +183,7 @@ class Caller:
             else:
                 text = answer.model_dump_json()
                 kept = Answer(model=turn.model.name, text=text, seconds=errand.seconds)
-                self.cache.put(cache_key(errand.member, errand.question), kept.model_dump_json())
+                self.cache.put(errand.key, kept.model_dump_json())
                 return answer
 
     async def _wait_for_turn(self, errand: _Errand[T]) -> Turn:

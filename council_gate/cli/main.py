@@ -34,9 +34,10 @@ def _start_lean() -> None:
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
     # httpx would load its own command line, and rich with it, wherever rich is installed.
     sys.modules["httpx._main"] = None  # type: ignore[assignment]
-    # PyGithub's __init__ would load its 200 modules and cryptography, and only Requester is used.
-    if "github" not in sys.modules and (package := find_spec("github")):
-        sys.modules["github"] = module_from_spec(package)
+    # Each __init__ would load its whole package: for PyGithub, 200 modules and cryptography.
+    for name in ("github", "kingfisher_sdk"):
+        if name not in sys.modules and (package := find_spec(name)):
+            sys.modules[name] = module_from_spec(package)
 
 
 def _run(arguments: list[str]) -> int:

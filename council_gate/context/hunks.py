@@ -1,5 +1,6 @@
 """Where a file's hunks lie in the new file, in lines counted from 0."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from council_gate.context.source import is_code, is_comment, searchable
@@ -36,7 +37,8 @@ def changed_lines(file: FileChange, comments: bool = True) -> list[int]:
 
 
 def removes_lines(file: FileChange) -> bool:
-    return any("\n-" in "\n".join(("", *hunk.lines)) for hunk in file.hunks)
+    """Blank ones aside, which git often pairs with lines that are only added."""
+    return any(re.search(r"\n-[ \t]*+\S", "\n".join(("", *hunk.lines))) for hunk in file.hunks)
 
 
 def new_code(file: FileChange) -> str:

@@ -21,7 +21,8 @@ from council_gate.redaction.rule_cache import SHIPPED, rule_cache
 from council_gate.redaction.values import entropy, is_made_up, is_name, is_placeholder, is_random
 
 if TYPE_CHECKING:
-    from kingfisher_sdk import Finding, Scanner
+    from kingfisher_sdk.core import Finding
+    from kingfisher_sdk.scanner import Scanner
 
 WINDOW = 6000
 OVERLAP = 1500
@@ -57,7 +58,9 @@ def _engine(env: Mapping[str, str]) -> "Scanner":
 
 
 def _load(env: Mapping[str, str]) -> "Scanner":
-    from kingfisher_sdk import Rules, Scanner  # With its rules, a third of the program's memory.
+    # With its rules, a third of the program's memory.
+    from kingfisher_sdk.rules import Rules
+    from kingfisher_sdk.scanner import Scanner
 
     if not (rules := SHIPPED / "rules.yml").is_file():
         raise GateError(

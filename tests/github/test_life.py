@@ -100,7 +100,13 @@ def test_a_run_that_asks_nobody_loads_little(life, scene):
     )
     loaded = set(re.findall(r"(?m)^import time:.*\| +(\S+)$", done.stderr))
     assert done.returncode == 1 and "github.Requester" in loaded
-    assert not loaded & {"kingfisher_sdk", "ast_grep_py", "httpcore", "github.MainClass", "jwt"}
+    assert not loaded & {
+        "kingfisher_sdk.rules",
+        "ast_grep_py",
+        "httpcore",
+        "github.MainClass",
+        "jwt",
+    }
     assert not loaded & {"council_gate.context", "council_gate.council.deliberation"}
 
 

@@ -9,6 +9,7 @@ from council_gate.app.review.estimate import check_budget, plan_ballots
 from council_gate.app.review.fast_path import may_go_fast, read_by_fast_path
 from council_gate.app.review.outcome import Outcome, conclude
 from council_gate.app.review.prepare import PreparedChange
+from council_gate.app.review.warm_up import warming_up
 from council_gate.app.run import INTERRUPTED, WAITING
 from council_gate.calls.caller import Caller
 from council_gate.council.deliberation import Deliberation, deliberate
@@ -48,7 +49,8 @@ async def ask_council(
         await read_by_fast_path(job, outcome, whole, parts)
     else:
         # Side by side, so that a push that fixes a finding costs one round of calls.
-        await to_the_end(deliberate(whole, parts), _recheck(whole, agenda, answers))
+        with warming_up():
+            await to_the_end(deliberate(whole, parts), _recheck(whole, agenda, answers))
     if not caller.waiting:
         await _examine_anew(job, outcome, whole, agenda)
     if settings.depth == "full" and parts and not caller.waiting:
