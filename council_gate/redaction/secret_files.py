@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from council_gate.redaction.hidden_code import may_be_code
 from council_gate.redaction.hits import Hit
 from council_gate.redaction.setting_lines import HOLE, QUOTED, Format, Value, values
-from council_gate.redaction.values import is_password_like
+from council_gate.redaction.values import is_key_like, is_password_like
 
 _DOTENV = r"\.env(?:[._-][\w.-]+)?|[\w.-]+\.env"
 # Files of logins, and where the secret stands in each.
 _LOGINS = {
     r"[._]netrc": rf"\b(?:password|account)\s++({QUOTED}|\S+)",
-    r"\.pgpass": r"(?m)^(?:[^\s:]*+:){4}(.+)",
-    r"\.?htpasswd": r"(?m)^[^\s:]*+:(.+)",
+    r"\.pgpass": r"(?m)^(?:[^\n:]*+:){4}(.+)",
+    r"\.?htpasswd": r"(?m)^[^\n:]*+:(.+)",
     r"\.git-credentials": r"://(\S+)@",
     r"\.vault[_-]pass[\w.]*|[\w.-]+\.key": r"(?m)^\ufeff?(.+)",
 }
@@ -30,6 +30,8 @@ _NAMED = (
     rf"(?:^|[/._-]){_SECRETS}(?:[._-]{_STAGE})?(?:{_SUFFIX})?$"
     rf"|(?:^|/)\.?{_SECRETS}/{_STAGE}{_SUFFIX}$"
 )
+# An encrypted file may be saved decrypted, and a copy holds what its original does.
+_STATE = r"(?<=\w)[._-](?:(?:en|de)c(?:rypted)?|sops|plain|bak|backup|old|orig)(?=\.\w+$|$)|~$"
 _NOT_THE_REAL_ONE = r"example|sample|template|\.dist$|\.(?:\w*sh|py|[cm]?[jt]s|rb|php|md)$"
 _HOLDS_CODE_OR_TEXT = (
     r"(?:^|/)(?:\.github|\.circleci|tasks|bin|locales?|i18n|lang|schemas?|layout|drawable)/"
@@ -43,18 +45,24 @@ _LABELS = {
     Format.XML: r"name|key|type|version|encoding|xmlns(?::\w+)?",
 }
 _ENCRYPTED = r"\$ANSIBLE_VAULT;[\d.]+;AES256|ENC\[AES256_GCM,\S+\]"
+# SOPS's own key, for one recipient. In JSON and dotenv its line ends are escaped.
+_ENCRYPTED_KEY = (
+    r"-----BEGIN (AGE ENCRYPTED FILE|PGP MESSAGE)-----(?:[A-Za-z\d+/=\s]|\\n){0,4000}+"
+    r"-----END \1-----(?:\\n)?"
+)
 _NO_VALUE = rf"true|false|null|~|\$\{{\w+\}}|\$[A-Z_]+|-{{3,5}}(?:[A-Z\d ]+-{{5}})?|{_ENCRYPTED}"
 _ONE_WORD = r"""(?![A-Z_]+=)[^\s\["']+\s*"""
 _TEMPLATE = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
     r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
 )
-_BEFORE_A_VALUE = r"\b(?:default|b64enc|quote)[ (]|\|\| |\bor |fetch\(\S+ (?:\{ ?)?|^\{\{-? *"
-_VALUE_IN_A_TEMPLATE = f"(?:{_BEFORE_A_VALUE})({QUOTED})"
+_BEFORE_A_VALUE = r"\b(?:default|b64enc|quote|or)|\|\||fetch\([^,)]++(?:,|\) *\{)|^\{\{-?"
+_LITERAL_IN_A_TEMPLATE = f"(?P<sign>(?:{_BEFORE_A_VALUE})[ (]*+)?(?P<literal>{QUOTED})"
 
 
 def every_value(path: str, text: str, from_top: bool = True) -> Iterator[Hit]:
-    name = path.rpartition("/")[2].lower()
+    path = re.sub(_STATE, "", path.lower())
+    name = path.rpartition("/")[2]
     if re.search(_NOT_THE_REAL_ONE, name):
         return
     if re.fullmatch(_DOTENV, name):
@@ -63,7 +71,7 @@ def every_value(path: str, text: str, from_top: bool = True) -> Iterator[Hit]:
         return
     elif login := next((form for form in _LOGINS if re.fullmatch(form, name)), None):
         yield from _logins(text, _LOGINS[login], may_be_a_script="vault" in name and not from_top)
-    elif re.search(_NAMED, path.lower()):
+    elif re.search(_NAMED, path):
         if re.match(_ABOUT_SECRETS, name) or re.search(_HOLDS_CODE_OR_TEXT, path):
             return
         form = _FORMATS.get(name.rpartition(".")[2], Format.TABLES)
@@ -81,10 +89,12 @@ def _logins(text: str, field: str, may_be_a_script: bool) -> Iterator[Hit]:
 def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterator[Hit]:
     """A template's expressions are code, so they stay in sight."""
     for template in re.finditer(_TEMPLATE, text):
-        for literal in re.finditer(_VALUE_IN_A_TEMPLATE, template[0]):
-            start, end = (template.start() + at for at in literal.span(1))
-            yield from _hits(Value(start, end), text)
-    text = re.sub(_TEMPLATE, lambda found: re.sub(r"[^\r\n]", HOLE, found[0]), text)
+        for found in re.finditer(_LITERAL_IN_A_TEMPLATE, template[0]):
+            if found["sign"] or is_key_like(found["literal"][1:-1]):
+                start, end = (template.start() + at for at in found.span("literal"))
+                yield from _hits(Value(start, end), text)
+    for shown in (_TEMPLATE, _ENCRYPTED_KEY):
+        text = re.sub(shown, lambda found: re.sub(r"[^\r\n]", HOLE, found[0]), text)
     if form is Format.TABLES and not may_be_a_script and re.fullmatch(_ONE_WORD, text):
         yield from _hits(Value(0, len(text)), text)  # The whole file is one secret.
         return

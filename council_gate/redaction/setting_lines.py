@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from council_gate.redaction.hits import as_ascii
 from council_gate.redaction.random_runs import has_random_run
 from council_gate.redaction.values import is_key_like, is_password_like, is_random
 
@@ -52,7 +53,8 @@ _NO_VARIABLE = r"""^\d+[a-z]+\d[^._-]*$|^[^"'.]*@[^.]*$|-$|^[^(]*\)"""
 _PLAIN = r"(?:(?![ \t]#).)*+"
 _STARTS_IN_BRACKETS = r"""[\[\]{}"']|(?:[\d.-]++|true|false|null) *+(?:[,}\]]|// )"""
 # A value or a list's item that is commented out. Prose has a space after its sign.
-_ONE_WORD_COMMENT = r"\s*+[#;](?:\s*+- )?(?!!/)([^\s#;=-]\S*+)$"
+_ONE_WORD_COMMENT = r"""\s*+[#;](?:\s*+(?:- |(?=["'])))?(?!!/)([^\s#;=-]\S*+)$"""
+_PADDED = r"""["']?[A-Za-z\d+/]*[a-z][A-Za-z\d+/]*==?["']?,?"""
 _UP_TO_A_SIGN = r"""(?P<key>\S*?)(?:=|:(?!\S)|(?<=["']):)"""
 _KEY_IN_A_COMMENT = r"""[:("'`]*+(?:[\w./-]|::)*+[)"'`]*+"""
 _IN_BRACKETS = (
@@ -174,13 +176,22 @@ def _in_comment(line: str, at: int) -> Iterator[Value]:
     alone = re.match(_ONE_WORD_COMMENT, line)
     for word in re.compile(r"\S++").finditer(line, at):
         start = _end_of(r"[#;]*+", line, word.start())
-        if setting := re.compile(_UP_TO_A_SIGN).match(line, start):
+        written = line[start : word.end()]
+        is_base64 = len(written.strip("\"',")) % 4 == 0 and re.fullmatch(_PADDED, written)
+        if is_base64 and not line[word.end() :].strip():
+            yield Value(start, word.end(), in_comment=True)
+        elif setting := re.compile(_UP_TO_A_SIGN).match(line, start):
             is_key = _is_a_key_in_a_comment(setting["key"])
             yield Value(setting.end() if is_key else start, len(line), in_comment=True)
             return
-        bare = line[start : word.end()].strip("\"'`().,")
-        if is_password_like(bare) or is_key_like(bare) or (alone and alone.start(1) == start):
+        elif _may_be_a_secret(written) or (alone and alone.start(1) == start):
             yield Value(start, word.end(), in_comment=True)
+
+
+def _may_be_a_secret(word: str) -> bool:
+    bare = word.strip("\"'`().,")
+    # The address of a webhook is one.
+    return is_password_like(bare) or is_key_like(bare) or has_random_run(as_ascii(bare))
 
 
 def _is_a_key_in_a_comment(word: str) -> bool:

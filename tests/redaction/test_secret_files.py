@@ -22,7 +22,18 @@ HEX = drawn(32, "0123456789abcdef")
 # Each value stands between « and ».
 VALUES = [
     (".netrc", "machine api.acme.io login ci password «opensesame»"),
-    (".pgpass", "db:5432:app:bob:«opensesame»"),
+    (".pgpass", "db:5432:app:bob:«opensesame»\n# old:5432:my app:bob:«sesame»"),
+    (".htpasswd", "# bob:«sesame»"),
+    ("secrets.enc.yaml", "a: «sesame»"),
+    ("secrets.prod.sops.json", '{"a": "«sesame»"}'),
+    ("secrets.yaml.dec", "a: «sesame»"),
+    ("config/secrets.yml.bak", "a: «sesame»"),
+    (".netrc~", "password «sesame»"),
+    ("secrets.yml", '# - "«aHVudGVyMjI=»"\n# «aHVudGVyMjI=»\n# "«sesame»"\n# PIN=\n# why not'),
+    ("secrets.toml", '# "«aHVudGVyMjI=",»'),
+    (".env", f"# «https://hooks.acme.io/in/{drawn(20)}»\n# see https://acme.io/docs/setup"),
+    ("secrets.yml", 'a: <%= ENV.fetch("A","«sesame»") %>\nb: <%= ENV["B"]||"«sesame»" %>'),
+    ("secrets.yml", f"a: {{{{ pick( '«{drawn(24)}»' ) | default( '«sesame»' ) }}}}"),
     (".env", "A=«k9(Tz;7Q[x]»\nexport B='«two words»'\nC=${A}"),
     (".ENV", '\ufeffA=«first»\r\nB="«a #b»" # why\r'),
     ("prod/secrets.yaml", "stripe:\n  live: «opensesame»"),
@@ -299,6 +310,23 @@ def test_the_middle_of_what_may_be_a_script_is_shown_but_for_passwords():
 def test_values_that_sops_has_encrypted_are_shown_however_many():
     text = "\n".join(f"a{n}: ENC[AES256_GCM,data:{drawn(90, seed=n)},type:str]" for n in range(60))
     assert as_added("secrets.yaml", text) == (text, "")
+
+
+@pytest.mark.parametrize(
+    ("path", "form", "line_end"),
+    [
+        ("secrets.enc.yaml", "enc: |\n  {}", "\n  "),
+        ("secrets.json", '"enc": "{}",', "\\n"),
+        ("prod.enc.env", "sops_age__list_0__map_enc={}", "\\n"),
+    ],
+)
+@pytest.mark.parametrize("kind", ["AGE ENCRYPTED FILE", "PGP MESSAGE"])
+def test_the_key_that_sops_encrypts_for_each_recipient_is_shown(path, form, line_end, kind):
+    body = [drawn(64, seed=n) for n in range(12)]
+    text = form.format(
+        line_end.join([f"-----BEGIN {kind}-----", *body, f"-----END {kind}-----", ""])
+    )
+    assert as_added(path, text) == (text, "")
 
 
 def test_a_script_that_prints_a_password_is_never_hidden_and_read():
