@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from council_gate.redaction.hidden_code import may_be_code
 from council_gate.redaction.hits import Hit
 from council_gate.redaction.setting_lines import HOLE, QUOTED, Format, Value, values
-from council_gate.redaction.values import is_key_like, is_password_like
+from council_gate.redaction.values import is_password_like
 
 _DOTENV = r"\.env(?:[._-][\w.-]+)?|[\w.-]+\.env"
 # Files of logins, and where the secret stands in each.
@@ -31,7 +31,7 @@ _NAMED = (
     rf"|(?:^|/)\.?{_SECRETS}/{_STAGE}{_SUFFIX}$"
 )
 # An encrypted file may be saved decrypted, and a copy holds what its original does.
-_STATE = r"(?<=\w)[._-](?:(?:en|de)c(?:rypted)?|sops|plain|bak|backup|old|orig)(?=\.\w+$|$)|~$"
+_STATE = r"(?<=\w)\.(?:(?:(?:en|de)c(?:rypted)?|sops)(?=\.\w+$)|(?:dec|bak|backup|old|orig)$)|~$"
 _NOT_THE_REAL_ONE = r"example|sample|template|\.dist$|\.(?:\w*sh|py|[cm]?[jt]s|rb|php|md)$"
 _HOLDS_CODE_OR_TEXT = (
     r"(?:^|/)(?:\.github|\.circleci|tasks|bin|locales?|i18n|lang|schemas?|layout|drawable)/"
@@ -56,13 +56,15 @@ _TEMPLATE = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
     r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
 )
-_BEFORE_A_VALUE = r"\b(?:default|b64enc|quote|or)|\|\||fetch\([^,)]++(?:,|\) *\{)|^\{\{-?"
-_LITERAL_IN_A_TEMPLATE = f"(?P<sign>(?:{_BEFORE_A_VALUE})[ (]*+)?(?P<literal>{QUOTED})"
+_BEFORE_A_VALUE = (
+    r"\b(?:default|b64enc|quote)[ (]+|\|\| *|\bor |fetch\(\S+ (?:\{ ?)?|fetch\(\S+?,|^\{\{-? *"
+)
+_VALUE_IN_A_TEMPLATE = f"(?:{_BEFORE_A_VALUE})({QUOTED})"
 
 
 def every_value(path: str, text: str, from_top: bool = True) -> Iterator[Hit]:
-    path = re.sub(_STATE, "", path.lower())
-    name = path.rpartition("/")[2]
+    original = re.sub(_STATE, "", path.lower())
+    name = original.rpartition("/")[2]
     if re.search(_NOT_THE_REAL_ONE, name):
         return
     if re.fullmatch(_DOTENV, name):
@@ -71,7 +73,7 @@ def every_value(path: str, text: str, from_top: bool = True) -> Iterator[Hit]:
         return
     elif login := next((form for form in _LOGINS if re.fullmatch(form, name)), None):
         yield from _logins(text, _LOGINS[login], may_be_a_script="vault" in name and not from_top)
-    elif re.search(_NAMED, path):
+    elif re.search(_NAMED, original):
         if re.match(_ABOUT_SECRETS, name) or re.search(_HOLDS_CODE_OR_TEXT, path):
             return
         form = _FORMATS.get(name.rpartition(".")[2], Format.TABLES)
@@ -83,16 +85,16 @@ def _logins(text: str, field: str, may_be_a_script: bool) -> Iterator[Hit]:
         return
     key = "" if may_be_a_script else "password"
     for found in re.finditer(field, text):
-        yield from _hits(Value(*found.span(1), key), text)
+        in_comment = found[0].startswith("#") and found.start(1) > found.start()
+        yield from _hits(Value(*found.span(1), key, in_comment=in_comment), text)
 
 
 def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterator[Hit]:
     """A template's expressions are code, so they stay in sight."""
     for template in re.finditer(_TEMPLATE, text):
-        for found in re.finditer(_LITERAL_IN_A_TEMPLATE, template[0]):
-            if found["sign"] or is_key_like(found["literal"][1:-1]):
-                start, end = (template.start() + at for at in found.span("literal"))
-                yield from _hits(Value(start, end), text)
+        for literal in re.finditer(_VALUE_IN_A_TEMPLATE, template[0]):
+            start, end = (template.start() + at for at in literal.span(1))
+            yield from _hits(Value(start, end), text)
     for shown in (_TEMPLATE, _ENCRYPTED_KEY):
         text = re.sub(shown, lambda found: re.sub(r"[^\r\n]", HOLE, found[0]), text)
     if form is Format.TABLES and not may_be_a_script and re.fullmatch(_ONE_WORD, text):

@@ -33,7 +33,11 @@ VALUES = [
     ("secrets.toml", '# "«aHVudGVyMjI=",»'),
     (".env", f"# «https://hooks.acme.io/in/{drawn(20)}»\n# see https://acme.io/docs/setup"),
     ("secrets.yml", 'a: <%= ENV.fetch("A","«sesame»") %>\nb: <%= ENV["B"]||"«sesame»" %>'),
-    ("secrets.yml", f"a: {{{{ pick( '«{drawn(24)}»' ) | default( '«sesame»' ) }}}}"),
+    ("secrets.yml", """a: {{ include "db.v1.secretName" . | default( '«sesame»' ) }}"""),
+    ("secrets.yml", """a: <%= "#{ENV['A'] || '«sesame»'}" + ENV.fetch(b(:c), "«open»") %>"""),
+    ("src/Tasks/secrets.json", '{"a": "«sesame»"}'),
+    ("k8s/secrets-backup.yaml", "restartPolicy: Never"),
+    ("config/credentials.yml.enc", f"{drawn(600)}--{drawn(16)}--{drawn(22)}=="),
     (".env", "A=«k9(Tz;7Q[x]»\nexport B='«two words»'\nC=${A}"),
     (".ENV", '\ufeffA=«first»\r\nB="«a #b»" # why\r'),
     ("prod/secrets.yaml", "stripe:\n  live: «opensesame»"),
@@ -242,6 +246,7 @@ COMMANDS = [
     ("secrets.yml", "- Name: /shop/command\n  Description: Run daily\n  Value: wipe"),
 ]
 HARMLESS = [
+    (".htpasswd", "# Make one with: htpasswd -nbB user pass"),
     (".env", 'NODE_ENV=production\nAPP_NAME="My shop"\nTITLE=My Shop\nPORT=3000\nKEY=<your key>'),
     (".env", "BASE=/app/\nROOT=./\nDB=./data/dev.db\nUPLOAD_DIR=./uploads\nAPI=/api/v1"),
     (".env", "URL=pg://bob:sesame@db/shop?a=1&b=2\nDB=Server=db;Database=shop;"),
