@@ -17,25 +17,12 @@ from council_gate.config.settings import Endpoint, Preferences, RuleEntry, Setti
 from council_gate.domain.decide import PASSING
 from council_gate.domain.events import EventKind
 from council_gate.domain.review import Reason
+from tests.support.manual import blocks, example, page
 from tests.support.reference import ROOT, command, refreshed
 
 MANUAL = [ROOT / "README.md", ROOT / "SECURITY.md", *sorted(ROOT.glob("docs/*.md"))]
 PAGES = [*MANUAL, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("benchmarks/*/README.md"))]
 each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
-
-
-def page(name):
-    return (ROOT / "docs" / name).read_text("utf-8")
-
-
-def blocks(text, language):
-    return re.findall(f"(?s)```{language}\n(.*?)```", text)
-
-
-def example(name, file):
-    """The YAML block whose first line names this file."""
-    (found,) = (each for each in blocks(page(name), "yaml") if each.startswith(f"# {file}\n"))
-    return found
 
 
 def first_column(text):

@@ -2,6 +2,7 @@ import hmac
 import json
 import os
 import subprocess
+import time
 from http.server import BaseHTTPRequestHandler
 
 import pytest
@@ -14,6 +15,7 @@ from council_gate.providers.keys import own_keys
 from council_gate.providers.webhook import SECRET
 from tests.support.companions import PROGRAM, talks
 from tests.support.companions import project as project
+from tests.support.manual import blocks, page
 from tests.support.models import ModelServer
 from tests.support.secrets import drawn
 
@@ -83,6 +85,15 @@ def test_a_full_disk_is_one_note(project):
     assert "No space left" in note
 
 
+def is_genuine(headers, body):
+    """By the manual's own lines."""
+    (check,) = (code for code in blocks(page("build.md"), "python") if "hmac" in code)
+    names = {"hmac": hmac, "time": time, "secret": SIGNING[SECRET].encode()}
+    names |= {"headers": headers, "body": body}
+    exec(check, names)
+    return names["genuine"]
+
+
 def test_the_webhook_gets_the_start_and_the_verdict_signed(project, hook):
     assert notes(project, webhook=hook.address) == []
     bodies = [json.loads(body) for _, body in hook.calls]
@@ -91,9 +102,8 @@ def test_the_webhook_gets_the_start_and_the_verdict_signed(project, hook):
         ("finished", "PASS"),
     ]
     for headers, body in hook.calls:
-        signed = headers["X-Council-Gate-Timestamp"].encode() + b"." + body
-        expected = hmac.new(SIGNING[SECRET].encode(), signed, "sha256").hexdigest()
-        assert headers["X-Council-Gate-Signature"] == f"sha256={expected}"
+        assert is_genuine(headers, body)
+        assert not is_genuine(headers, body + b" ")
 
 
 def test_the_webhook_gets_an_error(project, hook):
