@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from council_gate.redaction.hidden_code import may_be_code
-from council_gate.redaction.hits import Hit
+from council_gate.redaction.hits import KEY_SIZE, Hit
 from council_gate.redaction.setting_lines import HOLE, QUOTED, Format, Value, values
+from council_gate.redaction.templates import EXPRESSION, values_in_templates
 from council_gate.redaction.values import is_password_like
 
 _DOTENV = r"\.env(?:[._-][\w.-]+)?|[\w.-]+\.env"
@@ -31,7 +32,8 @@ _NAMED = (
     rf"|(?:^|/)\.?{_SECRETS}/{_STAGE}{_SUFFIX}$"
 )
 # An encrypted file may be saved decrypted, and a copy holds what its original does.
-_STATE = r"(?<=\w)\.(?:(?:(?:en|de)c(?:rypted)?|sops)(?=\.\w+$)|(?:dec|bak|backup|old|orig)$)|~$"
+_COPY = r"(?:\.(?:dec|bak|backup|old|orig)|~){1,3}$"
+_ENCRYPTION = r"(?<=\w)\.(?:(?:en|de)c(?:rypted)?|sops)(?=(?:\.\w+){1,2}$)"
 _NOT_THE_REAL_ONE = r"example|sample|template|\.dist$|\.(?:\w*sh|py|[cm]?[jt]s|rb|php|md)$"
 _HOLDS_CODE_OR_TEXT = (
     r"(?:^|/)(?:\.github|\.circleci|tasks|bin|locales?|i18n|lang|schemas?|layout|drawable)/"
@@ -52,21 +54,13 @@ _ENCRYPTED_KEY = (
 )
 _NO_VALUE = rf"true|false|null|~|\$\{{\w+\}}|\$[A-Z_]+|-{{3,5}}(?:[A-Z\d ]+-{{5}})?|{_ENCRYPTED}"
 _ONE_WORD = r"""(?![A-Z_]+=)[^\s\["']+\s*"""
-_TEMPLATE = (
-    r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
-    r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
-)
-_BEFORE_A_VALUE = (
-    r"\b(?:default|b64enc|quote)[ (]+|\|\| *|\bor |fetch\(\S+ (?:\{ ?)?|fetch\(\S+?,|^\{\{-? *"
-)
-_VALUE_IN_A_TEMPLATE = f"(?:{_BEFORE_A_VALUE})({QUOTED})"
 
 
 def every_value(path: str, text: str, from_top: bool = True) -> Iterator[Hit]:
-    original = re.sub(_STATE, "", path.lower())
-    name = original.rpartition("/")[2]
-    if re.search(_NOT_THE_REAL_ONE, name):
+    if re.search(_NOT_THE_REAL_ONE, path.rpartition("/")[2].lower()):
         return
+    original = re.sub(_ENCRYPTION, "", re.sub(_COPY, "", path.lower()))
+    name = original.rpartition("/")[2]
     if re.fullmatch(_DOTENV, name):
         yield from _settings(text, Format.DOTENV)
     elif from_top and text.startswith("#!"):
@@ -91,11 +85,9 @@ def _logins(text: str, field: str, may_be_a_script: bool) -> Iterator[Hit]:
 
 def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterator[Hit]:
     """A template's expressions are code, so they stay in sight."""
-    for template in re.finditer(_TEMPLATE, text):
-        for literal in re.finditer(_VALUE_IN_A_TEMPLATE, template[0]):
-            start, end = (template.start() + at for at in literal.span(1))
-            yield from _hits(Value(start, end), text)
-    for shown in (_TEMPLATE, _ENCRYPTED_KEY):
+    for start, end in values_in_templates(text):
+        yield from _hits(Value(start, end), text)
+    for shown in (EXPRESSION, _ENCRYPTED_KEY):
         text = re.sub(shown, lambda found: re.sub(r"[^\r\n]", HOLE, found[0]), text)
     if form is Format.TABLES and not may_be_a_script and re.fullmatch(_ONE_WORD, text):
         yield from _hits(Value(0, len(text)), text)  # The whole file is one secret.
@@ -103,10 +95,20 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
     for value in values(text, form):
         if form in _LABELS and not value.is_item and re.fullmatch(_LABELS[form], value.key):
             continue
+        if _is_from_sops(value, text):
+            continue
         is_a_statement = may_be_a_script and value.is_item
         if is_a_statement and not is_password_like(text[value.start : value.end]):
             continue
         yield from _hits(value, text)
+
+
+def _is_from_sops(value: Value, text: str) -> bool:
+    """Its choice of what to encrypt, or its key as Azure wraps it, which has no armour."""
+    if re.fullmatch(r"(?:sops_)?(?:un)?encrypted_(?:comment_)?regex", value.key):
+        return True
+    is_long = value.end - value.start > KEY_SIZE
+    return is_long and bool(re.fullmatch(r"(?:\w+_)?enc", value.key)) and "vault_url" in text
 
 
 def _hits(value: Value, text: str) -> Iterator[Hit]:

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from council_gate.redaction.hits import as_ascii
 from council_gate.redaction.random_runs import has_random_run
 from council_gate.redaction.values import is_key_like, is_password_like, is_random
 
@@ -190,8 +189,8 @@ def _in_comment(line: str, at: int) -> Iterator[Value]:
 
 def _may_be_a_secret(word: str) -> bool:
     bare = word.strip("\"'`().,")
-    # The address of a webhook is one.
-    return is_password_like(bare) or is_key_like(bare) or has_random_run(as_ascii(bare))
+    steps = re.split(r"[/?&:]", bare.partition("#")[0])  # A webhook's address holds its key.
+    return is_password_like(bare) or any(map(is_key_like, (bare, *steps)))
 
 
 def _is_a_key_in_a_comment(word: str) -> bool:
