@@ -32,7 +32,7 @@ _NAMED = (
     rf"|(?:^|/)\.?{_SECRETS}/{_STAGE}{_SUFFIX}$"
 )
 # An encrypted file may be saved decrypted, and a copy holds what its original does.
-_COPY = r"(?:\.(?:dec|bak|backup|old|orig)|~){1,3}$"
+_COPY = r"(?:\.(?:dec|decrypted|bak|backup|old|orig)|~){1,3}$"
 _ENCRYPTION = r"(?<=\w)\.(?:(?:en|de)c(?:rypted)?|sops)(?=(?:\.\w+){1,2}$)"
 _NOT_THE_REAL_ONE = r"example|sample|template|\.dist$|\.(?:\w*sh|py|[cm]?[jt]s|rb|php|md)$"
 _HOLDS_CODE_OR_TEXT = (
@@ -52,6 +52,8 @@ _ENCRYPTED_KEY = (
     r"-----BEGIN (AGE ENCRYPTED FILE|PGP MESSAGE)-----(?:[A-Za-z\d+/=\s]|\\n){0,4000}+"
     r"-----END \1-----(?:\\n)?"
 )
+# What it writes for a kind of file that it does not know.
+_SOPS_AS_JSON = r'(?m)^\t+"(?:data": "ENC\[|mac": "ENC\[|recipient": "age1)'
 _NO_VALUE = rf"true|false|null|~|\$\{{\w+\}}|\$[A-Z_]+|-{{3,5}}(?:[A-Z\d ]+-{{5}})?|{_ENCRYPTED}"
 _ONE_WORD = r"""(?![A-Z_]+=)[^\s\["']+\s*"""
 
@@ -71,6 +73,8 @@ def every_value(path: str, text: str, from_top: bool = True) -> Iterator[Hit]:
         if re.match(_ABOUT_SECRETS, name) or re.search(_HOLDS_CODE_OR_TEXT, path):
             return
         form = _FORMATS.get(name.rpartition(".")[2], Format.TABLES)
+        if re.search(_SOPS_AS_JSON, text):
+            form = Format.TREE
         yield from _settings(text, form, may_be_a_script="." not in name and not from_top)
 
 

@@ -51,8 +51,9 @@ _VARIABLE = r"^export\s|^[A-Z_][A-Z\d_]*$"
 _NO_VARIABLE = r"""^\d+[a-z]+\d[^._-]*$|^[^"'.]*@[^.]*$|-$|^[^(]*\)"""
 _PLAIN = r"(?:(?![ \t]#).)*+"
 _STARTS_IN_BRACKETS = r"""[\[\]{}"']|(?:[\d.-]++|true|false|null) *+(?:[,}\]]|// )"""
+_END = r"\s*+(?:#|$)"
 # A value or a list's item that is commented out. Prose has a space after its sign.
-_ONE_WORD_COMMENT = r"""\s*+[#;](?:\s*+(?:- |(?=["'])))?(?!!/)([^\s#;=-]\S*+)$"""
+_ONE_WORD_COMMENT = rf"""\s*+[#;](?:\s*+(?:- |(?=["'])))?(?!!/)([^\s#;=-]\S*+){_END}"""
 _PADDED = r"""["']?[A-Za-z\d+/]*[a-z][A-Za-z\d+/]*==?["']?,?"""
 _UP_TO_A_SIGN = r"""(?P<key>\S*?)(?:=|:(?!\S)|(?<=["']):)"""
 _KEY_IN_A_COMMENT = r"""[:("'`]*+(?:[\w./-]|::)*+[)"'`]*+"""
@@ -177,7 +178,7 @@ def _in_comment(line: str, at: int) -> Iterator[Value]:
         start = _end_of(r"[#;]*+", line, word.start())
         written = line[start : word.end()]
         is_base64 = len(written.strip("\"',")) % 4 == 0 and re.fullmatch(_PADDED, written)
-        if is_base64 and not line[word.end() :].strip():
+        if is_base64 and re.compile(_END).match(line, word.end()):
             yield Value(start, word.end(), in_comment=True)
         elif setting := re.compile(_UP_TO_A_SIGN).match(line, start):
             is_key = _is_a_key_in_a_comment(setting["key"])
@@ -189,7 +190,7 @@ def _in_comment(line: str, at: int) -> Iterator[Value]:
 
 def _may_be_a_secret(word: str) -> bool:
     bare = word.strip("\"'`().,")
-    steps = re.split(r"[/?&:]", bare.partition("#")[0])  # A webhook's address holds its key.
+    steps = re.split(r"[/?&:@]", bare.partition("#")[0])  # A webhook's address holds its key.
     return is_password_like(bare) or any(map(is_key_like, (bare, *steps)))
 
 
