@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from council_gate.redaction.hidden_code import may_be_code
 from council_gate.redaction.hits import KEY_SIZE, Hit
-from council_gate.redaction.setting_lines import HOLE, QUOTED, Format, Value, values
+from council_gate.redaction.setting_lines import HOLE, QUOTED, Format, Value, values, with_holes
 from council_gate.redaction.templates import EXPRESSION, values_in_templates
 from council_gate.redaction.values import is_password_like
 
@@ -49,11 +49,10 @@ _LABELS = {
 _ENCRYPTED = r"\$ANSIBLE_VAULT;[\d.]+;AES256|ENC\[AES256_GCM,\S+\]"
 # SOPS's own key, for one recipient. In JSON and dotenv its line ends are escaped.
 _ENCRYPTED_KEY = (
-    r"-----BEGIN (AGE ENCRYPTED FILE|PGP MESSAGE)-----(?:[A-Za-z\d+/=\s]|\\n){0,4000}+"
-    r"-----END \1-----(?:\\n)?"
+    r"-----BEGIN (AGE ENCRYPTED FILE|PGP MESSAGE)-----(?:(?!-----)[\s\S]){0,4000}+"
+    r"-----END \1-----(?:\\[rn])*+"
 )
-# What it writes for a kind of file that it does not know.
-_SOPS_AS_JSON = r'(?m)^\t+"(?:data": "ENC\[|mac": "ENC\[|recipient": "age1)'
+_SOPS_FIELD = r'(?m)^\t+"(?:data": "ENC\[|mac": "ENC\[|recipient": "age1)'
 _NO_VALUE = rf"true|false|null|~|\$\{{\w+\}}|\$[A-Z_]+|-{{3,5}}(?:[A-Z\d ]+-{{5}})?|{_ENCRYPTED}"
 _ONE_WORD = r"""(?![A-Z_]+=)[^\s\["']+\s*"""
 
@@ -73,8 +72,6 @@ def every_value(path: str, text: str, from_top: bool = True) -> Iterator[Hit]:
         if re.match(_ABOUT_SECRETS, name) or re.search(_HOLDS_CODE_OR_TEXT, path):
             return
         form = _FORMATS.get(name.rpartition(".")[2], Format.TABLES)
-        if re.search(_SOPS_AS_JSON, text):
-            form = Format.TREE
         yield from _settings(text, form, may_be_a_script="." not in name and not from_top)
 
 
@@ -89,10 +86,12 @@ def _logins(text: str, field: str, may_be_a_script: bool) -> Iterator[Hit]:
 
 def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterator[Hit]:
     """A template's expressions are code, so they stay in sight."""
-    for start, end in values_in_templates(text):
-        yield from _hits(Value(start, end), text)
-    for shown in (EXPRESSION, _ENCRYPTED_KEY):
-        text = re.sub(shown, lambda found: re.sub(r"[^\r\n]", HOLE, found[0]), text)
+    for at, literal in values_in_templates(text):
+        for hit in _hits(Value(0, len(literal)), literal):
+            yield hit._replace(start=at + hit.start, end=at + hit.end)
+    text = with_holes(_ENCRYPTED_KEY, with_holes(EXPRESSION, text))
+    if _is_sops_json(text):
+        form = Format.TREE
     if form is Format.TABLES and not may_be_a_script and re.fullmatch(_ONE_WORD, text):
         yield from _hits(Value(0, len(text)), text)  # The whole file is one secret.
         return
@@ -105,6 +104,11 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
         if is_a_statement and not is_password_like(text[value.start : value.end]):
             continue
         yield from _hits(value, text)
+
+
+def _is_sops_json(text: str) -> bool:
+    """SOPS writes this for any kind of file that it does not know, and indents it with tabs."""
+    return bool(re.search(_SOPS_FIELD, text)) and not re.search(r"(?m)^[^\t{}\r\n]", text)
 
 
 def _is_from_sops(value: Value, text: str) -> bool:

@@ -86,6 +86,11 @@ def values(text: str, form: Format) -> Iterator[Value]:
             yield value._replace(start=line.start() + value.start, end=line.start() + value.end)
 
 
+def with_holes(pattern: str, text: str) -> str:
+    """What matches is to stay in sight, and every offset stays as it is."""
+    return re.sub(pattern, lambda found: re.sub(r"[^\r\n]", HOLE, found[0]), text)
+
+
 def _on_a_line(line: str, form: Format, above: list[tuple[int, str]]) -> Iterator[Value]:
     """`above` holds the column and name of each key around this line, and is kept up to date."""
     at = _end_of(_INDENT, line, 0)

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from council_gate.redaction.setting_lines import QUOTED
+from council_gate.redaction.setting_lines import with_holes
 
 EXPRESSION = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
     r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
 )
 _INTERPOLATION = r"#\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}"
-_LITERAL = rf'"(?:{_INTERPOLATION}|[^"\\\n]|\\.)*+"|{QUOTED}|`[^`\n]*+`'
+_LITERAL = rf""""(?:{_INTERPOLATION}|[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.|'')*+'|`[^`\n]*+`"""
 _ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
 _BEFORE_A_VALUE = (
     r"(?:\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[ (]+|\|\||^\{\{-?"
@@ -18,30 +18,33 @@ _BEFORE_A_VALUE = (
 )
 
 
-def values_in_templates(text: str) -> Iterator[tuple[int, int]]:
-    """Where a literal is a default, or is printed as it stands. Any other is a name."""
+def values_in_templates(text: str) -> Iterator[tuple[int, str]]:
+    """Each literal that is a default, or is printed as it stands, after its offset.
+
+    Any other literal is a name. What Ruby interpolates is code, and is given as a hole.
+    """
     for expression in re.finditer(EXPRESSION, text):
-        yield from _values_in(expression, is_ruby=expression[0].startswith("<%"))
+        yield from _values_in(expression[0], expression.start(), expression[0].startswith("<%"))
 
 
-def _values_in(code: re.Match[str], is_ruby: bool) -> Iterator[tuple[int, int]]:
-    text = code.string
-    literals = re.compile(_LITERAL)
-    for literal in literals.finditer(text, *code.span()):
-        before = literals.sub('""', text[code.start() : literal.start()])
-        inner = []
-        if is_ruby and literal[0][0] == '"':
-            inner = list(re.compile(_INTERPOLATION).finditer(text, *literal.span()))
-        for interpolation in inner:
-            yield from _values_in(interpolation, is_ruby)
-        if literal[0][0] != "`" and re.search(_BEFORE_A_VALUE, before):
-            yield from _around(inner, literal)
+def _values_in(code: str, offset: int, is_ruby: bool) -> Iterator[tuple[int, str]]:
+    for at, literal in _literals(code):
+        if is_ruby and literal.startswith('"'):
+            for inner in re.finditer(_INTERPOLATION, literal):
+                yield from _values_in(inner[0], offset + at + inner.start(), is_ruby)
+            literal = with_holes(_INTERPOLATION, literal)
+        if not literal.startswith("`") and _leads_to_a_value(code[:at]):
+            yield offset + at, literal
 
 
-def _around(inner: list[re.Match[str]], literal: re.Match[str]) -> Iterator[tuple[int, int]]:
-    """The literal's own text. What it interpolates is code."""
-    starts = [literal.start(), *(found.end() for found in inner)]
-    ends = [*(found.start() for found in inner), literal.end()]
-    for start, end in zip(starts, ends, strict=True):
-        if not inner or re.search(r"\w", literal.string[start:end]):
-            yield start, end
+def _leads_to_a_value(code: str) -> bool:
+    """A bracket or a comma in an earlier literal is not the call's."""
+    plain = re.sub(_LITERAL, lambda found: re.sub(r"[(),]", "", found[0]), code)
+    return bool(re.search(_BEFORE_A_VALUE, plain))
+
+
+def _literals(code: str) -> list[tuple[int, str]]:
+    """From left to right. After a stray quote, as in a pattern or a comment, any may open one."""
+    has_a_stray = re.search("[\"']", re.sub(_LITERAL, "", code))
+    pattern = f"(?=({_LITERAL}))" if has_a_stray else f"({_LITERAL})"
+    return [(found.start(), found[1]) for found in re.finditer(pattern, code)]
