@@ -6,7 +6,7 @@ Nothing tells `open sesame` from `make deploy`, so a value is code unless it is 
 import re
 
 from council_gate.redaction.names import what_it_tells, words_of
-from council_gate.redaction.setting_lines import Value
+from council_gate.redaction.setting_lines import HOLE, Value
 from council_gate.redaction.values import is_call, is_command, is_generated, is_key_like
 
 # The last word of a key.
@@ -64,6 +64,8 @@ def _shell_finds_a_command(written: str) -> bool:
 
 def _reads_as_a_command(words: list[str], is_item: bool) -> bool:
     first, *arguments = words
+    if HOLE in first and not all(map(_is_no_program, arguments)):
+        return True  # A template may name the program.
     if arguments:
         files = (word for word in arguments if re.search(_NAMES_A_FILE, word))
         return not _is_no_program(first) or not all(map(_is_data, files))

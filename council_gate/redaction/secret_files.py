@@ -52,7 +52,7 @@ _ENCRYPTED_KEY = (
     r"-----BEGIN (AGE ENCRYPTED FILE|PGP MESSAGE)-----(?:(?!-----)[\s\S]){0,4000}+"
     r"-----END \1-----(?:\\[rn])*+"
 )
-_SOPS_FIELD = r'(?m)^\t+"(?:data": "ENC\[|mac": "ENC\[|recipient": "age1)'
+_SOPS_FIELD = r'(?m)^[ \t]*+"(?:data": "ENC\[|mac": "ENC\[|recipient": "age1)'
 _NO_VALUE = rf"true|false|null|~|\$\{{\w+\}}|\$[A-Z_]+|-{{3,5}}(?:[A-Z\d ]+-{{5}})?|{_ENCRYPTED}"
 _ONE_WORD = r"""(?![A-Z_]+=)[^\s\["']+\s*"""
 
@@ -107,8 +107,8 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
 
 
 def _is_sops_json(text: str) -> bool:
-    """SOPS writes this for any kind of file that it does not know, and indents it with tabs."""
-    return bool(re.search(_SOPS_FIELD, text)) and not re.search(r"(?m)^[^\t{}\r\n]", text)
+    """SOPS writes this for any kind of file that it does not know."""
+    return bool(re.search(_SOPS_FIELD, text)) and not re.search(r'(?m)^[^\s{}"]', text)
 
 
 def _is_from_sops(value: Value, text: str) -> bool:

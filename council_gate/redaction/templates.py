@@ -16,6 +16,7 @@ _BEFORE_A_VALUE = (
     r"(?:\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[ (]+|\|\||^\{\{-?"
     rf"|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{)) *\Z"
 )
+_REACH = 1000
 
 
 def values_in_templates(text: str) -> Iterator[tuple[int, str]]:
@@ -24,7 +25,19 @@ def values_in_templates(text: str) -> Iterator[tuple[int, str]]:
     Any other literal is a name. What Ruby interpolates is code, and is given as a hole.
     """
     for expression in re.finditer(EXPRESSION, text):
-        yield from _values_in(expression[0], expression.start(), expression[0].startswith("<%"))
+        is_ruby = expression[0].startswith("<%")
+        yield from _values_in(_unescaped(expression), expression.start(), is_ruby)
+
+
+def _unescaped(expression: re.Match[str]) -> str:
+    """In a quoted setting, its own quotes are doubled or escaped. The offsets stay as they are."""
+    start = expression.start()
+    before = expression.string[max(start - _REACH, 0) : start].rpartition("\n")[2]
+    if re.search(r"[:-] +'(?:[^']|'')*+\Z", before):
+        return re.sub(r"''([^'\n]*+)''", r" '\1' ", expression[0])
+    if re.search(r'(?<!\\)"', expression[0]):
+        return expression[0]
+    return re.sub(r'\\"([^"\\\n]*+)\\"', r' "\1" ', expression[0])
 
 
 def _values_in(code: str, offset: int, is_ruby: bool) -> Iterator[tuple[int, str]]:
