@@ -31,7 +31,7 @@ _PROGRAM_ALONE = r"\(.*|[a-z][a-z_+-]*[\d.]*(?:[;|&].*)?|.*[/\\$\0].*|[A-Za-z]+-
 _NAMES_A_FILE = r"/|\.[A-Za-z]+$"
 # As in `Server=db;User Id=sa`, where the space parts no command.
 _CONNECTION_FIELD = r"""(?:^["']?|; ?)[A-Z][a-z]+(?: [A-Za-z]+){0,3}="""
-_SENDER = r" <[\w.+-]+@[\w.-]+>(?=\"?$)"
+_SENDER = rf" <[\w.+{HOLE}-]+(?:@[\w.{HOLE}-]+|(?<={HOLE}))>(?=['\"]?$)"
 _PLACEHOLDER = r"<[\w .-]+>"
 _NEARBY = 200
 

@@ -108,7 +108,7 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
 
 def _is_sops_json(text: str) -> bool:
     """SOPS writes this for any kind of file that it does not know."""
-    return bool(re.search(_SOPS_FIELD, text)) and not re.search(r'(?m)^[^\s{}"]', text)
+    return bool(re.search(_SOPS_FIELD, text)) and not re.search(r'(?m)^[^\s{}\]"]', text)
 
 
 def _is_from_sops(value: Value, text: str) -> bool:

@@ -16,7 +16,9 @@ _BEFORE_A_VALUE = (
     r"(?:\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[ (]+|\|\||^\{\{-?"
     rf"|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{)) *\Z"
 )
-_REACH = 1000
+# One word, or plain words. Anything else is code between two empty strings.
+_DOUBLED = r"(?<=[( ,])''([^\s'),|][^\s']*+|\w[\w ]*\w)''"
+_ESCAPED = r'\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'
 
 
 def values_in_templates(text: str) -> Iterator[tuple[int, str]]:
@@ -26,18 +28,13 @@ def values_in_templates(text: str) -> Iterator[tuple[int, str]]:
     """
     for expression in re.finditer(EXPRESSION, text):
         is_ruby = expression[0].startswith("<%")
-        yield from _values_in(_unescaped(expression), expression.start(), is_ruby)
+        yield from _values_in(_unescaped(expression[0]), expression.start(), is_ruby)
 
 
-def _unescaped(expression: re.Match[str]) -> str:
+def _unescaped(code: str) -> str:
     """In a quoted setting, its own quotes are doubled or escaped. The offsets stay as they are."""
-    start = expression.start()
-    before = expression.string[max(start - _REACH, 0) : start].rpartition("\n")[2]
-    if re.search(r"[:-] +'(?:[^']|'')*+\Z", before):
-        return re.sub(r"''([^'\n]*+)''", r" '\1' ", expression[0])
-    if re.search(r'(?<!\\)"', expression[0]):
-        return expression[0]
-    return re.sub(r'\\"([^"\\\n]*+)\\"', r' "\1" ', expression[0])
+    code = re.sub(_DOUBLED, r" '\1' ", code)
+    return code if re.search(r'(?<!\\)"', code) else re.sub(_ESCAPED, r' "\1" ', code)
 
 
 def _values_in(code: str, offset: int, is_ruby: bool) -> Iterator[tuple[int, str]]:

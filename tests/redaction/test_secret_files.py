@@ -55,6 +55,13 @@ VALUES = [
     ("secrets.yml", "a: {{ b | default('') | replace('c', '') }}"),
     ("secrets.json", '{"a": "{{ b | default(\\"«sesame»\\") }}"}'),
     (".env.enc", f'{{\n  "data": "ENC[AES256_GCM,data:{drawn(900)}]",\n  "a": "«b»"'),
+    ("secrets.yml", "a: '{{ b | default('') if c else '' }}'"),
+    ("secrets.yml", "a: '<%= ENV.fetch('B', '').empty? ? '' : c %>'"),
+    ("secrets.yml", "a:\n  '{{ b | default(''«sesame»'') }}'\nc: ['{{ default(''«open»'') }}']"),
+    ("secrets.json", '{"a": "{{ b | default(\\"«open\\u0026sesame»\\") }}"}'),
+    (".env.enc", f'{{\n"data": "ENC[AES256_GCM,data:{drawn(900)}]",\n],'),
+    ("secrets.yml", "a: <%= b || ''.dup + '' %><%= c || ''; d || '' %>"),
+    ("secrets.yml", "a: '{{ b | default(''«open sesame»'') }}'"),
     ("secrets.enc.yaml.dec", "a: «sesame»"),
     ("secrets.sops.prod.yaml", "a: «sesame»"),
     (".env.sh.bak", "export A=«sesame»"),
@@ -275,6 +282,7 @@ COMMANDS = [
     ("secrets.yml", "- Name: /shop/command\n  Description: Run daily\n  Value: wipe"),
 ]
 HARMLESS = [
+    (".env", 'A="{{ shop }} <noreply@{{ domain }}>"\nB="{{ shop }} <{{ mail }}>"'),
     ("secrets.yml", "from: {{ .Values.shop }} Support"),
     (".htpasswd", "# Make one with: htpasswd -nbB user pass"),
     (".env", 'NODE_ENV=production\nAPP_NAME="My shop"\nTITLE=My Shop\nPORT=3000\nKEY=<your key>'),
