@@ -16,8 +16,9 @@ _BEFORE_A_VALUE = (
     r"(?:\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[ (]+|\|\||^\{\{-?"
     rf"|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{)) *\Z"
 )
-# One word, or plain words. Anything else is code between two empty strings.
-_DOUBLED = r"(?<=[( ,])''([^\s'),|][^\s']*+|\w[\w ]*\w)''"
+_EMPTY_STRING = r"(?<=[\s(\[{,|+~=:?])''(?=[\s)\]},|;:]|\.[a-z_]+[\s(?)]|-?%>|==)"
+_DOUBLED = r"''([^'\n]*+)''"
+_DOUBLED_PASSWORD = r"''(?=[^\s']*?[A-Z])(?=[^\s']*?\d)[^\s']++''"
 _ESCAPED = r'\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'
 
 
@@ -33,8 +34,16 @@ def values_in_templates(text: str) -> Iterator[tuple[int, str]]:
 
 def _unescaped(code: str) -> str:
     """In a quoted setting, its own quotes are doubled or escaped. The offsets stay as they are."""
-    code = re.sub(_DOUBLED, r" '\1' ", code)
+    if _has_doubled_quotes(code):
+        code = re.sub(_DOUBLED, r" '\1' ", code)
     return code if re.search(r'(?<!\\)"', code) else re.sub(_ESCAPED, r' "\1" ', code)
+
+
+def _has_doubled_quotes(code: str) -> bool:
+    """If the file is filled in before it is parsed, two quotes are an empty string instead."""
+    if "'" in code.replace("''", ""):
+        return False
+    return "'" in re.sub(_EMPTY_STRING, "", code) or bool(re.search(_DOUBLED_PASSWORD, code))
 
 
 def _values_in(code: str, offset: int, is_ruby: bool) -> Iterator[tuple[int, str]]:

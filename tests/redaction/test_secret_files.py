@@ -62,6 +62,9 @@ VALUES = [
     (".env.enc", f'{{\n"data": "ENC[AES256_GCM,data:{drawn(900)}]",\n],'),
     ("secrets.yml", "a: <%= b || ''.dup + '' %><%= c || ''; d || '' %>"),
     ("secrets.yml", "a: '{{ b | default(''«open sesame»'') }}'"),
+    ("secrets.yml", """a: "{{ ''.join(b)|default('') }}{{ c|default('')|trim('') }}\""""),
+    ("secrets.yml", "a: '<%= ENV[''B'']||''«sesame»'' %>'"),
+    ("secrets.yml", "a: '{{ b | default(''«Server=db;User Id=sa;Password=sesame»'') }}'"),
     ("secrets.enc.yaml.dec", "a: «sesame»"),
     ("secrets.sops.prod.yaml", "a: «sesame»"),
     (".env.sh.bak", "export A=«sesame»"),
@@ -433,6 +436,17 @@ def test_no_word_of_a_value_is_shown_wherever_the_hunk_is_cut(write):
         first = pick.randrange(len(lines))
         hunk = "\n".join(lines[first : first + pick.randint(1, 12)])
         assert "sesame" not in as_added(path, hunk, start=first + 1)[0], hunk
+
+
+@pytest.mark.parametrize("write", [yaml.dump, json.dumps])
+@pytest.mark.parametrize("quote", "'\"")
+def test_a_templates_default_is_masked_however_its_setting_is_quoted(write, quote):
+    for seed in range(300):
+        value = "Zq7".join(drawn(4, "abcXYZ019)(,|;=+~!.-", seed=seed + n) for n in (0, 1000))
+        shown = as_added(
+            "secrets.yml", write({"a": f"{{{{ b | default({quote}{value}{quote}) }}}}"})
+        )
+        assert "Zq7" not in shown[0], value
 
 
 def test_no_part_of_a_generated_key_in_a_comment_is_shown():
