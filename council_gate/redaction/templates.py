@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from council_gate.redaction.setting_lines import with_holes
 
@@ -13,37 +14,47 @@ _INTERPOLATION = r"#\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}"
 _LITERAL = rf""""(?:{_INTERPOLATION}|[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.|'')*+'|`[^`\n]*+`"""
 _ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
 _BEFORE_A_VALUE = (
-    r"(?:\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[ (]+|\|\||^\{\{-?"
+    r"(?:\bdefault ?=|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[ (]+|\|\||^\{\{-?"
     rf"|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{)) *\Z"
 )
-_EMPTY_STRING = r"(?<=[\s(\[{,|+~=:?])''(?=[\s)\]},|;:]|\.[a-z_]+[\s(?)]|-?%>|==)"
-_DOUBLED = r"''([^'\n]*+)''"
-_DOUBLED_PASSWORD = r"''(?=[^\s']*?[A-Z])(?=[^\s']*?\d)[^\s']++''"
+_DOUBLED = r""""[^"\n]*+"|''([^'\n]*+)''"""
+_COULD_JOIN_TWO_STRINGS = r"'[\s)\]},|+~.;=!].*[\s(\[{,|+~=:?]'"
 _ESCAPED = r'\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'
+_REACH = 1000
 
 
-def values_in_templates(text: str) -> Iterator[tuple[int, str]]:
-    """Each literal that is a default, or is printed as it stands, after its offset.
+class Default(NamedTuple):
+    start: int
+    text: str
+    """With its quotes. What Ruby interpolates is code, and is given as a hole."""
+    in_doubt: bool
+    """It could also be code between two empty strings."""
 
-    Any other literal is a name. What Ruby interpolates is code, and is given as a hole.
-    """
+
+def values_in_templates(text: str) -> Iterator[Default]:
+    """Each literal that is a default, or is printed as it stands. Any other is a name."""
     for expression in re.finditer(EXPRESSION, text):
-        is_ruby = expression[0].startswith("<%")
-        yield from _values_in(_unescaped(expression[0]), expression.start(), is_ruby)
+        undoubled = _undoubled(expression)
+        code = undoubled or _unescaped(expression[0])
+        for start, literal in _values_in(code, expression.start(), code.startswith("<%")):
+            in_doubt = bool(undoubled and re.fullmatch(_COULD_JOIN_TWO_STRINGS, literal))
+            yield Default(start, literal, in_doubt)
+
+
+def _undoubled(expression: re.Match[str]) -> str | None:
+    """As YAML reads it inside single quotes, if that gives code. The offsets stay as they are."""
+    start = expression.start()
+    before = expression.string[max(start - _REACH, 0) : start].rpartition("\n")[2]
+    if before.count("'") % 2 == 0 or "'" in expression[0].replace("''", ""):
+        return None
+    code = re.sub(_DOUBLED, lambda it: it[0] if it[1] is None else f" '{it[1]}' ", expression[0])
+    bare = re.sub(_LITERAL, "", code)
+    return code if code != expression[0] and bare.count("(") == bare.count(")") else None
 
 
 def _unescaped(code: str) -> str:
-    """In a quoted setting, its own quotes are doubled or escaped. The offsets stay as they are."""
-    if _has_doubled_quotes(code):
-        code = re.sub(_DOUBLED, r" '\1' ", code)
+    """As it is read inside double quotes."""
     return code if re.search(r'(?<!\\)"', code) else re.sub(_ESCAPED, r' "\1" ', code)
-
-
-def _has_doubled_quotes(code: str) -> bool:
-    """If the file is filled in before it is parsed, two quotes are an empty string instead."""
-    if "'" in code.replace("''", ""):
-        return False
-    return "'" in re.sub(_EMPTY_STRING, "", code) or bool(re.search(_DOUBLED_PASSWORD, code))
 
 
 def _values_in(code: str, offset: int, is_ruby: bool) -> Iterator[tuple[int, str]]:

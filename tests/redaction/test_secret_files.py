@@ -65,6 +65,10 @@ VALUES = [
     ("secrets.yml", """a: "{{ ''.join(b)|default('') }}{{ c|default('')|trim('') }}\""""),
     ("secrets.yml", "a: '<%= ENV[''B'']||''«sesame»'' %>'"),
     ("secrets.yml", "a: '{{ b | default(''«Server=db;User Id=sa;Password=sesame»'') }}'"),
+    ("secrets.yml", "{% if a | default('') != ''%}\nb: {{ c | default('') if d else ''-}}"),
+    ("secrets.yml", """a: <%= ENV.fetch("S3_A",'')+ENV.fetch("S3_B",'') %>"""),
+    ("secrets.yml", """a: '{{ b | replace("''", "") | default(''«sesame»'') }}'\n"""),
+    ("secrets.yml", "a: {{ lookup('env', 'B', default='«sesame»') }}"),
     ("secrets.enc.yaml.dec", "a: «sesame»"),
     ("secrets.sops.prod.yaml", "a: «sesame»"),
     (".env.sh.bak", "export A=«sesame»"),
@@ -165,6 +169,7 @@ VALUES = [
     ("secrets.yml", 'live: &default\n  <<: *base\n  pin: <%= ENV.fetch("PIN", "«sesame»") %>'),
 ]
 COMMANDS = [
+    ("secrets.yml", "a: '{{ b | default('') + wipe('') }}'"),
     ("secrets.yml", 'a: <%= system(ENV["A"] || "#{sudo} wipe it") %>'),
     ("secrets.yml", "a: <%= sudo %> wipe it"),
     ("secrets.yml", 'a: <%= system(ENV["A"] || "wipe #{dir}") %>'),
@@ -285,6 +290,7 @@ COMMANDS = [
     ("secrets.yml", "- Name: /shop/command\n  Description: Run daily\n  Value: wipe"),
 ]
 HARMLESS = [
+    ("secrets.yml", "a: '{{ b | default(''$sesame!'') }}{{ c | default(''/'') }}'"),
     (".env", 'A="{{ shop }} <noreply@{{ domain }}>"\nB="{{ shop }} <{{ mail }}>"'),
     ("secrets.yml", "from: {{ .Values.shop }} Support"),
     (".htpasswd", "# Make one with: htpasswd -nbB user pass"),
@@ -442,7 +448,7 @@ def test_no_word_of_a_value_is_shown_wherever_the_hunk_is_cut(write):
 @pytest.mark.parametrize("quote", "'\"")
 def test_a_templates_default_is_masked_however_its_setting_is_quoted(write, quote):
     for seed in range(300):
-        value = "Zq7".join(drawn(4, "abcXYZ019)(,|;=+~!.-", seed=seed + n) for n in (0, 1000))
+        value = "Zq7".join(drawn(4, "abcXYZ019 )(,|;=+~!.-", seed=seed + n) for n in (0, 1000))
         shown = as_added(
             "secrets.yml", write({"a": f"{{{{ b | default({quote}{value}{quote}) }}}}"})
         )
