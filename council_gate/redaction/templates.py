@@ -18,6 +18,8 @@ _BEFORE_A_VALUE = (
     rf"|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{)) *\Z"
 )
 _DOUBLED = r""""[^"\n]*+"|''([^'\n]*+)''"""
+_OPEN_QUOTE = r"(?m)(?:[:,-] |\[|^) *'(?:[^']|'')*+\Z"
+_NO_EMPTY_STRING = r"''[\w$#@&*^/<]|[\w$#@&*^/>!]''"
 _COULD_JOIN_TWO_STRINGS = r"'[\s)\]},|+~.;=!].*[\s(\[{,|+~=:?]'"
 _ESCAPED = r'\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'
 _REACH = 1000
@@ -34,22 +36,24 @@ class Default(NamedTuple):
 def values_in_templates(text: str) -> Iterator[Default]:
     """Each literal that is a default, or is printed as it stands. Any other is a name."""
     for expression in re.finditer(EXPRESSION, text):
-        undoubled = _undoubled(expression)
-        code = undoubled or _unescaped(expression[0])
-        for start, literal in _values_in(code, expression.start(), code.startswith("<%")):
-            in_doubt = bool(undoubled and re.fullmatch(_COULD_JOIN_TWO_STRINGS, literal))
-            yield Default(start, literal, in_doubt)
+        at, is_ruby = expression.start(), expression[0].startswith("<%")
+        # Nothing says whether the file is filled in before it is parsed, or after.
+        for start, literal in _values_in(_unescaped(expression[0]), at, is_ruby):
+            yield Default(start, literal, in_doubt=False)
+        for start, literal in _values_in(_undoubled(expression), at, is_ruby):
+            yield Default(start, literal, bool(re.fullmatch(_COULD_JOIN_TWO_STRINGS, literal)))
 
 
-def _undoubled(expression: re.Match[str]) -> str | None:
-    """As YAML reads it inside single quotes, if that gives code. The offsets stay as they are."""
-    start = expression.start()
-    before = expression.string[max(start - _REACH, 0) : start].rpartition("\n")[2]
-    if before.count("'") % 2 == 0 or "'" in expression[0].replace("''", ""):
-        return None
-    code = re.sub(_DOUBLED, lambda it: it[0] if it[1] is None else f" '{it[1]}' ", expression[0])
+def _undoubled(expression: re.Match[str]) -> str:
+    """As YAML reads it inside single quotes, with the same offsets. Empty if that is no code."""
+    written, start = expression[0], expression.start()
+    before = expression.string[max(start - _REACH, 0) : start]
+    is_quoted = re.search(_OPEN_QUOTE, before) or re.search(_NO_EMPTY_STRING, written)
+    if not is_quoted or "'" in written.replace("''", ""):
+        return ""
+    code = re.sub(_DOUBLED, lambda it: it[0] if it[1] is None else f" '{it[1]}' ", written)
     bare = re.sub(_LITERAL, "", code)
-    return code if code != expression[0] and bare.count("(") == bare.count(")") else None
+    return code if code != written and bare.count("(") == bare.count(")") else ""
 
 
 def _unescaped(code: str) -> str:

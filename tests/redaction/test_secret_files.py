@@ -69,6 +69,7 @@ VALUES = [
     ("secrets.yml", """a: <%= ENV.fetch("S3_A",'')+ENV.fetch("S3_B",'') %>"""),
     ("secrets.yml", """a: '{{ b | replace("''", "") | default(''«sesame»'') }}'\n"""),
     ("secrets.yml", "a: {{ lookup('env', 'B', default='«sesame»') }}"),
+    ("secrets.yml", """a: '{{ b | trim('') | default("«sesame»") | trim('') }}'\n"""),
     ("secrets.enc.yaml.dec", "a: «sesame»"),
     ("secrets.sops.prod.yaml", "a: «sesame»"),
     (".env.sh.bak", "export A=«sesame»"),
@@ -446,13 +447,12 @@ def test_no_word_of_a_value_is_shown_wherever_the_hunk_is_cut(write):
 
 @pytest.mark.parametrize("write", [yaml.dump, json.dumps])
 @pytest.mark.parametrize("quote", "'\"")
-def test_a_templates_default_is_masked_however_its_setting_is_quoted(write, quote):
-    for seed in range(300):
+@pytest.mark.parametrize("before", ["", "[client]\npin=", "host=db " * 12])
+def test_a_templates_default_is_masked_however_its_setting_is_quoted(write, quote, before):
+    for seed in range(100):
         value = "Zq7".join(drawn(4, "abcXYZ019 )(,|;=+~!.-", seed=seed + n) for n in (0, 1000))
-        shown = as_added(
-            "secrets.yml", write({"a": f"{{{{ b | default({quote}{value}{quote}) }}}}"})
-        )
-        assert "Zq7" not in shown[0], value
+        setting = before + "{{ b | default(" + quote + value + quote + ") }}"
+        assert "Zq7" not in as_added("secrets.yml", write({"a": setting}))[0], value
 
 
 def test_no_part_of_a_generated_key_in_a_comment_is_shown():
