@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from council_gate.redaction.setting_lines import with_holes
+from council_gate.redaction.values import is_name, is_password_like
 
 EXPRESSION = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
@@ -18,11 +19,8 @@ _BEFORE_A_VALUE = (
     rf"|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{)) *\Z"
 )
 _DOUBLED = r""""[^"\n]*+"|''([^'\n]*+)''"""
-_OPEN_QUOTE = r"(?m)(?:[:,-] |\[|^) *'(?:[^']|'')*+\Z"
-_NO_EMPTY_STRING = r"''[\w$#@&*^/<]|[\w$#@&*^/>!]''"
-_COULD_JOIN_TWO_STRINGS = r"'[\s)\]},|+~.;=!].*[\s(\[{,|+~=:?]'"
+_BETWEEN_STRINGS = r"[\s)\]},|+~.;=!].*[\s(\[{,|+~=:?]|[,|+~]"
 _ESCAPED = r'\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'
-_REACH = 1000
 
 
 class Default(NamedTuple):
@@ -36,24 +34,30 @@ class Default(NamedTuple):
 def values_in_templates(text: str) -> Iterator[Default]:
     """Each literal that is a default, or is printed as it stands. Any other is a name."""
     for expression in re.finditer(EXPRESSION, text):
-        at, is_ruby = expression.start(), expression[0].startswith("<%")
-        # Nothing says whether the file is filled in before it is parsed, or after.
-        for start, literal in _values_in(_unescaped(expression[0]), at, is_ruby):
-            yield Default(start, literal, in_doubt=False)
-        for start, literal in _values_in(_undoubled(expression), at, is_ruby):
-            yield Default(start, literal, bool(re.fullmatch(_COULD_JOIN_TWO_STRINGS, literal)))
+        code = _unescaped(_undoubled(expression[0]))
+        for start, literal in _values_in(code, expression.start(), code.startswith("<%")):
+            was_doubled = text.startswith("''", start - 1)
+            in_doubt = was_doubled and bool(re.fullmatch(_BETWEEN_STRINGS, literal[1:-1]))
+            yield Default(start, literal, in_doubt)
 
 
-def _undoubled(expression: re.Match[str]) -> str:
-    """As YAML reads it inside single quotes, with the same offsets. Empty if that is no code."""
-    written, start = expression[0], expression.start()
-    before = expression.string[max(start - _REACH, 0) : start]
-    is_quoted = re.search(_OPEN_QUOTE, before) or re.search(_NO_EMPTY_STRING, written)
-    if not is_quoted or "'" in written.replace("''", ""):
-        return ""
-    code = re.sub(_DOUBLED, lambda it: it[0] if it[1] is None else f" '{it[1]}' ", written)
-    bare = re.sub(_LITERAL, "", code)
-    return code if code != written and bare.count("(") == bare.count(")") else ""
+def _undoubled(code: str) -> str:
+    """As YAML reads it inside single quotes, with the same offsets."""
+
+    def single(found: re.Match[str]) -> str:
+        return found[0] if found[1] is None or _joins_empty_strings(found[1]) else f" '{found[1]}' "
+
+    return code if "'" in code.replace("''", "") else re.sub(_DOUBLED, single, code)
+
+
+def _joins_empty_strings(between: str) -> bool:
+    """A hunk need not show whether its setting is quoted, so this goes by the text itself."""
+    if not re.fullmatch(_BETWEEN_STRINGS, between):
+        return False
+    if re.search(r"\s|[|.][a-z_]{3,}\($", between):
+        return True
+    words = re.findall(r"\w+", re.sub(_LITERAL, "", between))
+    return all(is_name(word) and not is_password_like(word) for word in words)
 
 
 def _unescaped(code: str) -> str:

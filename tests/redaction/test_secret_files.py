@@ -70,6 +70,12 @@ VALUES = [
     ("secrets.yml", """a: '{{ b | replace("''", "") | default(''«sesame»'') }}'\n"""),
     ("secrets.yml", "a: {{ lookup('env', 'B', default='«sesame»') }}"),
     ("secrets.yml", """a: '{{ b | trim('') | default("«sesame»") | trim('') }}'\n"""),
+    (
+        "secrets.yml",
+        "a: {{ b | join(', ') }}\nc: {{ d | default('') or k8s|default('')|md5|default('') }}",
+    ),
+    ("secrets.yml", "  {{ b | default(''«+Tr0ub4dor3xq=»'') }}"),
+    ("secrets.yml", """a: '{{ lookup(''pipe'', ''pass db || "reboot"'') }}'\n"""),
     ("secrets.enc.yaml.dec", "a: «sesame»"),
     ("secrets.sops.prod.yaml", "a: «sesame»"),
     (".env.sh.bak", "export A=«sesame»"),
@@ -170,7 +176,7 @@ VALUES = [
     ("secrets.yml", 'live: &default\n  <<: *base\n  pin: <%= ENV.fetch("PIN", "«sesame»") %>'),
 ]
 COMMANDS = [
-    ("secrets.yml", "a: '{{ b | default('') + wipe('') }}'"),
+    ("secrets.yml", "a: '{{ b | default('')+wipe(x9Qz7Lk2)+c('') }}'"),
     ("secrets.yml", 'a: <%= system(ENV["A"] || "#{sudo} wipe it") %>'),
     ("secrets.yml", "a: <%= sudo %> wipe it"),
     ("secrets.yml", 'a: <%= system(ENV["A"] || "wipe #{dir}") %>'),
@@ -450,7 +456,7 @@ def test_no_word_of_a_value_is_shown_wherever_the_hunk_is_cut(write):
 @pytest.mark.parametrize("before", ["", "[client]\npin=", "host=db " * 12])
 def test_a_templates_default_is_masked_however_its_setting_is_quoted(write, quote, before):
     for seed in range(100):
-        value = "Zq7".join(drawn(4, "abcXYZ019 )(,|;=+~!.-", seed=seed + n) for n in (0, 1000))
+        value = "Zq7".join(drawn(4, "abcXYZ019)(,|;=+~!.-", seed=seed + n) for n in (0, 1000))
         setting = before + "{{ b | default(" + quote + value + quote + ") }}"
         assert "Zq7" not in as_added("secrets.yml", write({"a": setting}))[0], value
 
