@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from council_gate.redaction.setting_lines import with_holes
-from council_gate.redaction.values import is_name, is_password_like
 
 EXPRESSION = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
@@ -19,7 +18,10 @@ _BEFORE_A_VALUE = (
     rf"|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{)) *\Z"
 )
 _DOUBLED = r""""[^"\n]*+"|''([^'\n]*+)''"""
-_BETWEEN_STRINGS = r"[\s)\]},|+~.;=!].*[\s(\[{,|+~=:?]|[,|+~]"
+# What may stand between two empty strings.
+_PERHAPS_CODE = r"[\s)\]},|+~.;=!].*[\s(\[{,|+~=:?]"
+_AFTER_A_STRING = r"\)++[\s|.,;~+!=\[\]}]|[,;]?\s|,[a-z]+\)|[.|][a-z_]{3,}[\s()|.?]"
+_MIXED_WORD = r"\b(?=\w*[a-z])(?=\w*[A-Z])\w*\d"
 _ESCAPED = r'\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'
 
 
@@ -37,7 +39,7 @@ def values_in_templates(text: str) -> Iterator[Default]:
         code = _unescaped(_undoubled(expression[0]))
         for start, literal in _values_in(code, expression.start(), code.startswith("<%")):
             was_doubled = text.startswith("''", start - 1)
-            in_doubt = was_doubled and bool(re.fullmatch(_BETWEEN_STRINGS, literal[1:-1]))
+            in_doubt = was_doubled and bool(re.fullmatch(_PERHAPS_CODE, literal[1:-1]))
             yield Default(start, literal, in_doubt)
 
 
@@ -45,19 +47,16 @@ def _undoubled(code: str) -> str:
     """As YAML reads it inside single quotes, with the same offsets."""
 
     def single(found: re.Match[str]) -> str:
-        return found[0] if found[1] is None or _joins_empty_strings(found[1]) else f" '{found[1]}' "
+        return found[0] if found[1] is None or _is_plainly_code(found[1]) else f" '{found[1]}' "
 
     return code if "'" in code.replace("''", "") else re.sub(_DOUBLED, single, code)
 
 
-def _joins_empty_strings(between: str) -> bool:
+def _is_plainly_code(between: str) -> bool:
     """A hunk need not show whether its setting is quoted, so this goes by the text itself."""
-    if not re.fullmatch(_BETWEEN_STRINGS, between):
+    if " " not in between and re.search(_MIXED_WORD, re.sub(_LITERAL, "", between)):
         return False
-    if re.search(r"\s|[|.][a-z_]{3,}\($", between):
-        return True
-    words = re.findall(r"\w+", re.sub(_LITERAL, "", between))
-    return all(is_name(word) and not is_password_like(word) for word in words)
+    return bool(re.match(_AFTER_A_STRING, between) and re.fullmatch(_PERHAPS_CODE, between))
 
 
 def _unescaped(code: str) -> str:

@@ -76,6 +76,10 @@ VALUES = [
     ),
     ("secrets.yml", "  {{ b | default(''«+Tr0ub4dor3xq=»'') }}"),
     ("secrets.yml", """a: '{{ lookup(''pipe'', ''pass db || "reboot"'') }}'\n"""),
+    ("secrets.yml", "a: '{{ b | default(''«!Welcome?»'') | default(''«!open sesame?»'') }}'"),
+    ("secrets.yml", """a: {{ b|trim('')|default("«sesame»")|b64encode|replace("-",'') }}"""),
+    ("secrets.yml", "a: {{ b|default('')|ternary(k8s,'') }}{% if c|default('')|md5!='' %}"),
+    ("secrets.yml", "a: <%= (b||'')+(c||'') %>{{ d|default('')~e~f|default('') }}"),
     ("secrets.enc.yaml.dec", "a: «sesame»"),
     ("secrets.sops.prod.yaml", "a: «sesame»"),
     (".env.sh.bak", "export A=«sesame»"),
@@ -176,7 +180,7 @@ VALUES = [
     ("secrets.yml", 'live: &default\n  <<: *base\n  pin: <%= ENV.fetch("PIN", "«sesame»") %>'),
 ]
 COMMANDS = [
-    ("secrets.yml", "a: '{{ b | default('')+wipe(x9Qz7Lk2)+c('') }}'"),
+    ("secrets.yml", "a: '{{ b | default(''~wipe()~'') }}'"),
     ("secrets.yml", 'a: <%= system(ENV["A"] || "#{sudo} wipe it") %>'),
     ("secrets.yml", "a: <%= sudo %> wipe it"),
     ("secrets.yml", 'a: <%= system(ENV["A"] || "wipe #{dir}") %>'),
