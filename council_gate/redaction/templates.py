@@ -20,7 +20,7 @@ _BEFORE_A_VALUE = (
 _DOUBLED = r""""[^"\n]*+"|''([^'\n]*+)''"""
 # What may stand between two empty strings.
 _PERHAPS_CODE = r"[\s)\]},|+~.;=!].*[\s(\[{,|+~=:?]"
-_AFTER_A_STRING = r"\)++[\s|.,;~+!=\[\]}]|[,;]?\s|,[a-z]+\)|[.|][a-z_]{3,}[\s()|.?]"
+_AFTER_A_STRING = r"\)++[\s|.,;~+!=\[\]}]|;\s|,[a-z]+\)|[.|][a-z_]{3,}[\s()|.?]"
 _MIXED_WORD = r"\b(?=\w*[a-z])(?=\w*[A-Z])\w*\d"
 _ESCAPED = r'\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'
 
@@ -54,6 +54,8 @@ def _undoubled(code: str) -> str:
 
 def _is_plainly_code(between: str) -> bool:
     """A hunk need not show whether its setting is quoted, so this goes by the text itself."""
+    if " " in between and between.startswith((")", "]", "}", ",", " ")):
+        return True
     if " " not in between and re.search(_MIXED_WORD, re.sub(_LITERAL, "", between)):
         return False
     return bool(re.match(_AFTER_A_STRING, between) and re.fullmatch(_PERHAPS_CODE, between))
