@@ -20,7 +20,7 @@ _BEFORE_A_VALUE = (
 _DOUBLED = r""""[^"\n]*+"|''([^'\n]*+)''"""
 # What may stand between two empty strings.
 _PERHAPS_CODE = r"[\s)\]},|+~.;=!].*[\s(\[{,|+~=:?]"
-_AFTER_A_STRING = r"\)++[\s|.,;~+!=\[\]}]|;\s|,[a-z]+\)|[.|][a-z_]{3,}[\s()|.?]"
+_AFTER_A_STRING = r"\)++[\s|.,;~+!=\[\]}]|;\s|,\w+\)|[.|][a-z_]{3,}[\s()|.?]"
 _MIXED_WORD = r"\b(?=\w*[a-z])(?=\w*[A-Z])\w*\d"
 _ESCAPED = r'\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'
 
