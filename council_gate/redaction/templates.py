@@ -56,6 +56,8 @@ def _is_plainly_code(between: str) -> bool:
     """A hunk need not show whether its setting is quoted, so this goes by the text itself."""
     if " " in between and between.startswith((")", "]", "}", ",", " ")):
         return True
+    if re.match(r"\W", between) and any(_values_in(between, 0, is_ruby=False)):
+        return True  # Taken for one literal, it would keep that default from being masked.
     if " " not in between and re.search(_MIXED_WORD, re.sub(_LITERAL, "", between)):
         return False
     return bool(re.match(_AFTER_A_STRING, between) and re.fullmatch(_PERHAPS_CODE, between))

@@ -84,6 +84,8 @@ VALUES = [
     ("secrets.yml", """a: <%= (b&.tr("-", '')&.presence || "«sesame»").tr(" ", '') %>"""),
     ("secrets.yml", "a: {{ b | default('') if c else'' }}{{ [d or ''] | join('') }}"),
     ("secrets.yml", """a: {{ b|replace("-",'',1)|default("«sesame»")|trim('') }}"""),
+    ("secrets.yml", """a: {{ b|ternary('',db.s3Key)|default("«sesame»")|trim('') }}"""),
+    ("secrets.yml", """a: {{ [b,'']|first|default("«sesame»")|trim('') }}"""),
     ("secrets.enc.yaml.dec", "a: «sesame»"),
     ("secrets.sops.prod.yaml", "a: «sesame»"),
     (".env.sh.bak", "export A=«sesame»"),
