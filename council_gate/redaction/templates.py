@@ -36,7 +36,7 @@ class Default(NamedTuple):
 def values_in_templates(text: str) -> Iterator[Default]:
     """Each literal that is a default, or is printed as it stands. Any other is a name."""
     for expression in re.finditer(EXPRESSION, text):
-        code = _unescaped(_undoubled(expression[0]))
+        code = _undoubled(_unescaped(expression[0]))
         for start, literal in _values_in(code, expression.start(), code.startswith("<%")):
             was_doubled = text.startswith("''", start - 1)
             in_doubt = was_doubled and bool(re.fullmatch(_PERHAPS_CODE, literal[1:-1]))
@@ -54,10 +54,11 @@ def _undoubled(code: str) -> str:
 
 def _is_plainly_code(between: str) -> bool:
     """A hunk need not show whether its setting is quoted, so this goes by the text itself."""
-    if " " in between and between.startswith((")", "]", "}", ",", " ")):
-        return True
-    if re.match(r"\W", between) and any(_values_in(between, 0, is_ruby=False)):
-        return True  # Taken for one literal, it would keep that default from being masked.
+    if between.startswith((")", "]", "}", ",", " ")):
+        # Taken for one literal, it would keep a default inside it from being masked.
+        holds_a_default = any(_values_in(between, 0, is_ruby=True))
+        if " " in between or holds_a_default:
+            return True
     if " " not in between and re.search(_MIXED_WORD, re.sub(_LITERAL, "", between)):
         return False
     return bool(re.match(_AFTER_A_STRING, between) and re.fullmatch(_PERHAPS_CODE, between))
