@@ -21,6 +21,7 @@ _DOUBLED = r""""[^"\n]*+"|''([^'\n]*+)''"""
 # What may stand between two empty strings.
 _PERHAPS_CODE = r"[\s)\]},|+~.;=!].*[\s(\[{,|+~=:?]"
 _AFTER_A_STRING = r"\)++[\s|.,;~+!=\[\]}]|;\s|,\w+\)|[.|][a-z_]{3,}[\s()|.?]"
+_OPERATOR = r"[\s)\]},;:+~&|?]|else\s|\.[a-z]"
 _MIXED_WORD = r"\b(?=\w*[a-z])(?=\w*[A-Z])\w*\d"
 _ESCAPED = r'\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'
 
@@ -54,11 +55,10 @@ def _undoubled(code: str) -> str:
 
 def _is_plainly_code(between: str) -> bool:
     """A hunk need not show whether its setting is quoted, so this goes by the text itself."""
-    if between.startswith((")", "]", "}", ",", " ")):
-        # Taken for one literal, it would keep a default inside it from being masked.
-        holds_a_default = any(_values_in(between, 0, is_ruby=True))
-        if " " in between or holds_a_default:
-            return True
+    if " " in between and between.startswith((")", "]", "}", ",", " ")):
+        return True
+    if re.match(_OPERATOR, between) and any(_values_in(between, 0, is_ruby=True)):
+        return True  # Taken for one literal, it would keep that default from being masked.
     if " " not in between and re.search(_MIXED_WORD, re.sub(_LITERAL, "", between)):
         return False
     return bool(re.match(_AFTER_A_STRING, between) and re.fullmatch(_PERHAPS_CODE, between))
