@@ -86,9 +86,10 @@ def _logins(text: str, field: str, may_be_a_script: bool) -> Iterator[Hit]:
 
 def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterator[Hit]:
     """A template's expressions are code, so they stay in sight."""
-    for at, literal, in_doubt in values_in_templates(text):
+    for literal, offsets, in_doubt in values_in_templates(text):
         for hit in _hits(Value(0, len(literal)), literal):
-            yield Hit(at + hit.start, at + hit.end, hit.kind, in_code=hit.in_code or in_doubt)
+            start, end = offsets[hit.start], offsets[hit.end]
+            yield Hit(start, end, hit.kind, in_code=hit.in_code or in_doubt)
     text = with_holes(_ENCRYPTED_KEY, with_holes(EXPRESSION, text))
     if _is_sops_json(text):
         form = Format.TREE

@@ -1,8 +1,12 @@
-"""The expressions of Helm, Jinja and ERB in a settings file, and the values written inside them."""
+"""The expressions of Helm, Jinja and ERB in a settings file, and the values written inside them.
+
+A template may be filled in before its file is parsed, or after. So an expression is read as it is
+written, and as its setting's quotes would escape it. A default under either reading is masked.
+"""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
 
 from council_gate.redaction.setting_lines import with_holes
 
@@ -10,63 +14,80 @@ EXPRESSION = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
     r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
 )
+_TO_THE_LAST_END = r".*(?:\}\}|%>|%\})"
+_REACH = 500
+
 _INTERPOLATION = r"#\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}"
-_LITERAL = rf""""(?:{_INTERPOLATION}|[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.|'')*+'|`[^`\n]*+`"""
+_LITERAL = (
+    rf""""(?:{_INTERPOLATION}|[^"\\\n]|\\.)*+"|"(?:[^"\\\n]|\\.)*+"|"""
+    r"'(?:[^'\\\n]|\\.|'')*+'|`[^`\n]*+`"
+)
 _ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
 _BEFORE_A_VALUE = (
     r"(?:\bdefault ?=|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[ (]+|\|\||^\{\{-?"
     rf"|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{)) *\Z"
 )
-_DOUBLED = r""""[^"\n]*+"|''([^'\n]*+)''"""
-# What may stand between two empty strings.
-_PERHAPS_CODE = r"[\s)\]},|+~.;=!].*[\s(\[{,|+~=:?]"
-_AFTER_A_STRING = r"\)++[\s|.,;~+!=\[\]}]|;\s|,\w+\)|[.|][a-z_]{3,}[\s()|.?]"
-_OPERATOR = r"[\s)\]},;:+~&|?]|else\s|\.[a-z]"
-_MIXED_WORD = r"\b(?=\w*[a-z])(?=\w*[A-Z])\w*\d"
-_ESCAPED = r'\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'
+# How code may go on after an empty string. No password has a space as well as such a bracket.
+_PERHAPS_CODE = r"(?:[\s)\]},|+~.;=!&*/%<>?:-]|(?:if|else|or|and|in|is|not)\b).*[A-Za-z]"
+_PLAINLY_CODE = r"[)\]},].* | |\.join\("
 
 
 class Default(NamedTuple):
-    start: int
     text: str
     """With its quotes. What Ruby interpolates is code, and is given as a hole."""
+    offsets: Sequence[int]
+    """In the file: of each character, and of its end."""
     in_doubt: bool
-    """It could also be code between two empty strings."""
+    """Under another reading it is code."""
+
+    def doubted_if(self, reason: bool) -> Self:
+        return self._replace(in_doubt=self.in_doubt or reason)
 
 
 def values_in_templates(text: str) -> Iterator[Default]:
     """Each literal that is a default, or is printed as it stands. Any other is a name."""
     for expression in re.finditer(EXPRESSION, text):
-        code = _undoubled(_unescaped(expression[0]))
-        for start, literal in _values_in(code, expression.start(), code.startswith("<%")):
-            was_doubled = text.startswith("''", start - 1)
-            in_doubt = was_doubled and bool(re.fullmatch(_PERHAPS_CODE, literal[1:-1]))
-            yield Default(start, literal, in_doubt)
+        if "''" in expression[0] and "'" not in expression[0].replace("''", ""):
+            yield from _in_single_quotes(expression)
+        else:
+            yield from _defaults(expression)
+        if not re.search(r'(?<!\\)"', expression[0]):
+            yield from _in_double_quotes(expression)
 
 
-def _undoubled(code: str) -> str:
-    """As YAML reads it inside single quotes, with the same offsets."""
-
-    def single(found: re.Match[str]) -> str:
-        return found[0] if found[1] is None or _is_plainly_code(found[1]) else f" '{found[1]}' "
-
-    return code if "'" in code.replace("''", "") else re.sub(_DOUBLED, single, code)
-
-
-def _is_plainly_code(between: str) -> bool:
-    """A hunk need not show whether its setting is quoted, so this goes by the text itself."""
-    if " " in between and between.startswith((")", "]", "}", ",", " ")):
-        return True
-    if re.match(_OPERATOR, between) and any(_values_in(between, 0, is_ruby=True)):
-        return True  # Taken for one literal, it would keep that default from being masked.
-    if " " not in between and re.search(_MIXED_WORD, re.sub(_LITERAL, "", between)):
-        return False
-    return bool(re.match(_AFTER_A_STRING, between) and re.fullmatch(_PERHAPS_CODE, between))
+def _in_single_quotes(expression: re.Match[str]) -> Iterator[Default]:
+    """There YAML doubles each quote. A hunk need not show whether one was opened."""
+    for default in _defaults(expression):
+        before = expression.string[expression.start() : default.offsets[0]]
+        yield default.doubted_if(before.count("''") % 2 == 1)
+    for default in _defaults(expression, escape="''"):
+        between = default.text[1:-1]
+        if not re.match(_PLAINLY_CODE, between):
+            yield default.doubted_if(bool(re.match(_PERHAPS_CODE, between)))
 
 
-def _unescaped(code: str) -> str:
-    """As it is read inside double quotes."""
-    return code if re.search(r'(?<!\\)"', code) else re.sub(_ESCAPED, r' "\1" ', code)
+def _in_double_quotes(expression: re.Match[str]) -> Iterator[Default]:
+    for default in _defaults(expression, escape=r"\\."):
+        yield default.doubted_if("\\'" in default.text)
+
+
+def _defaults(expression: re.Match[str], escape: str = ".") -> Iterator[Default]:
+    text, (start, end) = expression.string, expression.span()
+    code, offsets = _unescaped(text, start, end, escape)
+    length = len(code)
+    # A literal may hold what looks like the end of the expression.
+    if _has_a_stray_quote(code) and (rest := re.match(_TO_THE_LAST_END, text[end : end + _REACH])):
+        code, offsets = _unescaped(text, start, end + rest.end(), escape)
+    for at, literal in _values_in(code, 0, is_ruby=code.startswith("<%")):
+        if at < length:
+            stop = at + len(literal)
+            yield Default(literal, offsets[at : stop + 1], in_doubt=stop > length)
+
+
+def _unescaped(text: str, start: int, end: int, escape: str) -> tuple[str, list[int]]:
+    """With the offsets. What matches `escape` stands for its own last character."""
+    characters = list(re.compile(f"{escape}|(?s:.)").finditer(text, start, end))
+    return "".join(one[0][-1] for one in characters), [*(one.start() for one in characters), end]
 
 
 def _values_in(code: str, offset: int, is_ruby: bool) -> Iterator[tuple[int, str]]:
@@ -87,6 +108,9 @@ def _leads_to_a_value(code: str) -> bool:
 
 def _literals(code: str) -> list[tuple[int, str]]:
     """From left to right. After a stray quote, as in a pattern or a comment, any may open one."""
-    has_a_stray = re.search("[\"']", re.sub(_LITERAL, "", code))
-    pattern = f"(?=({_LITERAL}))" if has_a_stray else f"({_LITERAL})"
+    pattern = f"(?=({_LITERAL}))" if _has_a_stray_quote(code) else f"({_LITERAL})"
     return [(found.start(), found[1]) for found in re.finditer(pattern, code)]
+
+
+def _has_a_stray_quote(code: str) -> bool:
+    return bool(re.search("[\"']", re.sub(_LITERAL, "", code)))

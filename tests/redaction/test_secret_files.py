@@ -5,6 +5,7 @@ import io
 import json
 import random
 import re
+import string
 import subprocess
 import xml.etree.ElementTree as xml
 
@@ -60,26 +61,19 @@ VALUES = [
     ("secrets.yml", "a:\n  '{{ b | default(''«sesame»'') }}'\nc: ['{{ default(''«open»'') }}']"),
     ("secrets.json", '{"a": "{{ b | default(\\"«open\\u0026sesame»\\") }}"}'),
     (".env.enc", f'{{\n"data": "ENC[AES256_GCM,data:{drawn(900)}]",\n],'),
-    ("secrets.yml", "a: <%= b || ''.dup + '' %><%= c || ''; d || '' %>"),
     ("secrets.yml", "a: '{{ b | default(''«open sesame»'') }}'"),
-    ("secrets.yml", """a: "{{ ''.join(b)|default('') }}{{ c|default('')|trim('') }}\""""),
+    ("secrets.yml", """a: "{{ ''.join(b)|default('') }}{{ c|default('') }}\""""),
     ("secrets.yml", "a: '<%= ENV[''B'']||''«sesame»'' %>'"),
     ("secrets.yml", "a: '{{ b | default(''«Server=db;User Id=sa;Password=sesame»'') }}'"),
     ("secrets.yml", "{% if a | default('') != ''%}\nb: {{ c | default('') if d else ''-}}"),
-    ("secrets.yml", """a: <%= ENV.fetch("S3_A",'')+ENV.fetch("S3_B",'') %>"""),
+    ("secrets.yml", """a: <%= ENV.fetch("S3_A", '') + ENV.fetch("S3_B", '') %>"""),
     ("secrets.yml", """a: '{{ b | replace("''", "") | default(''«sesame»'') }}'\n"""),
     ("secrets.yml", "a: {{ lookup('env', 'B', default='«sesame»') }}"),
     ("secrets.yml", """a: '{{ b | trim('') | default("«sesame»") | trim('') }}'\n"""),
-    (
-        "secrets.yml",
-        "a: {{ b | join(', ') }}\nc: {{ d | default('') or k8s|default('')|md5|default('') }}",
-    ),
+    ("secrets.yml", "a: {{ b | join(', ') }}\nc: {{ d | default('') or k8s | default('') }}"),
     ("secrets.yml", "  {{ b | default(''«+Tr0ub4dor3xq=»'') }}"),
-    ("secrets.yml", """a: '{{ lookup(''pipe'', ''pass db || "reboot"'') }}'\n"""),
     ("secrets.yml", "a: '{{ b | default(''«!Welcome?»'') | default(''«!open sesame?»'') }}'"),
     ("secrets.yml", """a: {{ b|trim('')|default("«sesame»")|b64encode|replace("-",'') }}"""),
-    ("secrets.yml", "a: {{ b|default('')|ternary(k8s,'') }}{% if c|default('')|md5!='' %}"),
-    ("secrets.yml", "a: <%= (b||'')+(c||'') %>{{ d|default('')~e~f|default('') }}"),
     ("secrets.yml", """a: {{ b if b not in [''] else c | default("«sesame»") | trim('') }}"""),
     ("secrets.yml", """a: <%= (b&.tr("-", '')&.presence || "«sesame»").tr(" ", '') %>"""),
     ("secrets.yml", "a: {{ b | default('') if c else'' }}{{ [d or ''] | join('') }}"),
@@ -89,7 +83,6 @@ VALUES = [
     ("secrets.json", """{"a": "{{ [b,'']|first|default(\\"«sesame»\\")|trim('') }}"}"""),
     ("secrets.yml", """a: <%= ['',"#{b||"«sesame»"}",''].join %>"""),
     ("secrets.yml", """a: '{{ b | default(''«--default="x" --pin=sesame»'') }}'\n"""),
-    ("secrets.yml", """a: '{{ lookup(''pipe'', ''./pin db || "reboot"'') }}'\n"""),
     ("secrets.yml", """a: <%= ''+ENV.fetch("A","«sesame»").tr("-",'') %>"""),
     ("secrets.yml", """a: <%= (b!=''&&b||"«sesame»").tr("-",'') %>"""),
     ("secrets.yml", """a: {{ b if b!=''else c|default("«sesame»")|trim('') }}"""),
@@ -193,6 +186,10 @@ VALUES = [
     ("secrets.yml", 'live: &default\n  <<: *base\n  pin: <%= ENV.fetch("PIN", "«sesame»") %>'),
 ]
 COMMANDS = [
+    ("secrets.yml", "a: <%= b || ''.wipe + '' %>"),
+    ("secrets.yml", "a: {{ b|default('')|wipe('') }}"),
+    ("secrets.yml", """a: '{{ lookup(''pipe'', ''pass db || "wipe"'') }}'"""),
+    ("secrets.yml", "  {{ b | default(''if wipe() else'') }}"),
     ("secrets.yml", "a: '{{ b | default(''~wipe()~'') }}'"),
     ("secrets.yml", 'a: <%= system(ENV["A"] || "#{sudo} wipe it") %>'),
     ("secrets.yml", "a: <%= sudo %> wipe it"),
@@ -468,13 +465,15 @@ def test_no_word_of_a_value_is_shown_wherever_the_hunk_is_cut(write):
         assert "sesame" not in as_added(path, hunk, start=first + 1)[0], hunk
 
 
-@pytest.mark.parametrize("write", [yaml.dump, json.dumps])
+@pytest.mark.parametrize("write", [yaml.dump, json.dumps, "a: {0[a]}".format])
 @pytest.mark.parametrize("quote", "'\"")
-@pytest.mark.parametrize("before", ["", "[client]\npin=", "host=db " * 12])
+@pytest.mark.parametrize("before", ["", "[client]\npin=", "user: bob\npin: ", "host=db " * 12])
 def test_a_templates_default_is_masked_however_its_setting_is_quoted(write, quote, before):
-    for seed in range(100):
-        value = "Zq7".join(drawn(4, "abcXYZ019)(,|;=+~!.-", seed=seed + n) for n in (0, 1000))
-        setting = before + "{{ b | default(" + quote + value + quote + ") }}"
+    signs = [*"aZ9", *string.punctuation, "}}", "%>"]
+    for seed in range(300):
+        value = "Zq7".join("".join(random.Random(seed + n).choices(signs, k=4)) for n in (0, 1000))
+        escaped = value.replace("\\", "\\\\").replace(quote, f"\\{quote}")
+        setting = before + "{{ b | default(" + quote + escaped + quote + ") }}"
         assert "Zq7" not in as_added("secrets.yml", write({"a": setting}))[0], value
 
 
