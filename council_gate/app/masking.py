@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from council_gate.app.run import Run
 from council_gate.config.settings import Settings
+from council_gate.context.languages import is_prose
 from council_gate.domain.change import Change
 from council_gate.domain.errors import GateError
 from council_gate.providers.keys import own_keys
 from council_gate.redaction.redact import Redactor
-from council_gate.redaction.scanner import load_ahead, scanner
+from council_gate.redaction.scanner import load_ahead, needs_the_scanner, scanner
+
+_SEVERAL_FILES = 3
+"""The context of that many nearly always holds something that might be a token."""
 
 
 def redactor(settings: Settings, run: Run) -> Redactor:
@@ -19,8 +24,12 @@ def redactor(settings: Settings, run: Run) -> Redactor:
 
 
 def get_ready_to_mask(change: Change, run: Run) -> None:
+    """Starts to load the scanner, if this change or the code around it is likely to need it."""
     hunks = ("\n".join(hunk.lines) for file in change.files for hunk in file.hunks)
-    load_ahead(hunks, run.env)
+    texts = chain((change.title, change.description), hunks)
+    code_files = sum(not is_prose(file.path) for file in change.files)
+    if code_files >= _SEVERAL_FILES or any(map(needs_the_scanner, texts)):
+        load_ahead(run.env)
 
 
 def masked_error(message: str, run: Run, settings: Settings | None = None) -> str:

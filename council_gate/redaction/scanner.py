@@ -6,7 +6,7 @@ scanned, so most runs never load the scanner.
 
 import re
 from base64 import urlsafe_b64decode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from threading import Lock, Thread
@@ -39,14 +39,18 @@ def scanner(env: Mapping[str, str]) -> Scan:
     return partial(_scan, env)
 
 
-def load_ahead(texts: Iterable[str], env: Mapping[str, str]) -> None:
+def needs_the_scanner(text: str) -> bool:
+    return has_random_run(as_ascii(text))
+
+
+def load_ahead(env: Mapping[str, str]) -> None:
     """Loading runs outside Python's lock, so it can overlap the rest of a run's start."""
 
     def load() -> None:
         with suppress(GateError):  # The first scan will say why.
             _engine(env)
 
-    if not _loaded and any(has_random_run(as_ascii(text)) for text in texts):
+    if not _loaded:
         Thread(target=load).start()
 
 

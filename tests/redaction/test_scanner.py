@@ -6,10 +6,13 @@ import sys
 import pytest
 from kingfisher_sdk import Rules
 
+from council_gate.app.masking import get_ready_to_mask
+from council_gate.app.run import Run
+from council_gate.domain.change import Change
 from council_gate.domain.errors import GateError
 from council_gate.redaction import scanner as scanners
 from council_gate.redaction.rule_cache import SHIPPED, rule_cache
-from tests.support.secrets import aws_pair, github_token
+from tests.support.secrets import aws_pair, github_token, marked
 
 TOKEN = github_token()
 
@@ -85,10 +88,22 @@ def test_the_scanner_is_loaded_only_for_text_that_may_hold_a_credential(tmp_path
     assert subprocess.check_output(command, text=True, env={}) == f"{loads}\n"
 
 
-@pytest.mark.parametrize(("text", "loads"), [("retry_after_seconds = 3", False), (TOKEN, True)])
-def test_the_scanner_loads_ahead_only_for_such_text_too(tmp_path, monkeypatch, text, loads):
+@pytest.mark.parametrize(
+    ("paths", "line", "description", "loads"),
+    [
+        ("a.py b.py c.md", "retry_after_seconds = 3", "Retry later.", False),
+        ("a.py", TOKEN, "", True),
+        ("a.py", "a = 1", TOKEN, True),
+        ("a.py b.py c.py", "a = 1", "", True),
+    ],
+)
+def test_the_scanner_loads_ahead_only_if_it_is_likely_to_be_needed(
+    tmp_path, monkeypatch, paths, line, description, loads
+):
     started = []
     monkeypatch.setattr(scanners, "_loaded", [])
     monkeypatch.setattr(scanners.Thread, "start", lambda thread: started.append(thread.run()))
-    scanners.load_ahead(["a = 1", text], {"HOME": str(tmp_path)})
+    files = tuple(marked(f"+{line}", path=path) for path in paths.split())
+    run = Run({"HOME": str(tmp_path)}, tmp_path)
+    get_ready_to_mask(Change(files=files, description=description), run)
     assert len(started) == len(scanners._loaded) == loads

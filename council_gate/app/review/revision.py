@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from council_gate import __version__
 from council_gate.app.job import Job
-from council_gate.app.masking import redactor
+from council_gate.app.masking import get_ready_to_mask, redactor
 from council_gate.app.review.seating import seat_for
 from council_gate.council.locating import locate
 from council_gate.council.parts import rules_on_the_change
@@ -33,9 +33,12 @@ class ChangeInView:
 
     @cached_property
     def prepared(self) -> "PreparedChange":
+        job = self._job
+        if job.forge:  # Elsewhere the opening has done so.
+            get_ready_to_mask(job.submission.change, job.run)
         from council_gate.app.review.prepare import prepare  # An unchanged change needs no context.
 
-        return prepare(self._job.submission, self._job.policy, self._job.run)
+        return prepare(job.submission, job.policy, job.run)
 
     def label(self) -> str:
         job = self._job
