@@ -179,9 +179,12 @@ def main() -> None:
         planted(forms, arguments.list)
 
     installed = [Path(sysconfig.get_path("purelib"), name) for name in LIBRARIES.split()]
+    folders = arguments.folders or installed
+    if missing := [top for top in folders if not top.is_dir()]:
+        parser.error(f"{missing[0]} is no folder. The default ones come with `make test`.")
     texts = {
         str(path.relative_to(top.parent)): path.read_text("utf-8", "replace")
-        for top in arguments.folders or installed
+        for top in folders
         for path in sorted(top.rglob("*"))
         if path.suffix in (*GRAMMARS, *OTHERS) and path.is_file()
     }
