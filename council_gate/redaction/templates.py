@@ -20,16 +20,18 @@ _REACH = 500
 _INTERPOLATION = r"#\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}"
 _LITERAL = (
     rf""""(?:{_INTERPOLATION}|[^"\\\n]|\\.)*+"|"(?:[^"\\\n]|\\.)*+"|"""
-    r"'(?:[^'\\\n]|\\.|'')*+'|`[^`\n]*+`"
+    r"'(?:[^'\\\n]|\\.|'')*+'|`[^`\n]*+`|(?<![\w.$])\d[\d_]*+(?![\w.])"
 )
+# How Helm passes an expression on to another program.
+_ESCAPED_EXPRESSION = r".\{\{-? ?\.[\w .|-]+\}\}."
 _ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
 _BEFORE_A_VALUE = (
-    r"(?:\bdefault ?=|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[ (]+|\|\||^\{\{-?"
+    r"(?:\bdefault ?=|\bd\(|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[ (]+|\|\||^\{\{-?"
     rf"|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{)) *\Z"
 )
 # How code may go on after an empty string. No password has a space as well as such a bracket.
-_PERHAPS_CODE = r"(?:[\s)\]},|+~.;=!&*/%<>?:-]|(?:if|else|or|and|in|is|not)\b).*[A-Za-z]"
-_PLAINLY_CODE = r"[)\]},].* | |\.join\("
+_PERHAPS_CODE = r"[^\w$@].|(?:if|unless|while|until|rescue|else|or|and|in|is|not)\b"
+_PLAINLY_CODE = r"[)\]},].* | |\.join\(|\)+[=!]=\Z"
 
 
 class Default(NamedTuple):
@@ -78,10 +80,12 @@ def _defaults(expression: re.Match[str], escape: str = ".") -> Iterator[Default]
     # A literal may hold what looks like the end of the expression.
     if _has_a_stray_quote(code) and (rest := re.match(_TO_THE_LAST_END, text[end : end + _REACH])):
         code, offsets = _unescaped(text, start, end + rest.end(), escape)
-    for at, literal in _values_in(code, 0, is_ruby=code.startswith("<%")):
-        if at < length:
-            stop = at + len(literal)
-            yield Default(literal, offsets[at : stop + 1], in_doubt=stop > length)
+    is_ruby = code.startswith("<%")
+    for at, literal in _values_in(code, length, is_ruby):
+        stop = at + len(literal)
+        still_interpolates = is_ruby and literal.startswith('"') and "#{" in literal
+        literal = re.sub("^`|`$", '"', literal)
+        yield Default(literal, offsets[at : stop + 1], in_doubt=stop > length or still_interpolates)
 
 
 def _unescaped(text: str, start: int, end: int, escape: str) -> tuple[str, list[int]]:
@@ -90,13 +94,18 @@ def _unescaped(text: str, start: int, end: int, escape: str) -> tuple[str, list[
     return "".join(one[0][-1] for one in characters), [*(one.start() for one in characters), end]
 
 
-def _values_in(code: str, offset: int, is_ruby: bool) -> Iterator[tuple[int, str]]:
+def _values_in(code: str, length: int, is_ruby: bool, offset: int = 0) -> Iterator[tuple[int, str]]:
+    """Those that start within `length` characters."""
     for at, literal in _literals(code):
+        if offset + at >= length:
+            return
         if is_ruby and literal.startswith('"'):
             for inner in re.finditer(_INTERPOLATION, literal):
-                yield from _values_in(inner[0], offset + at + inner.start(), is_ruby)
+                yield from _values_in(inner[0], length, is_ruby, offset + at + inner.start())
             literal = with_holes(_INTERPOLATION, literal)
-        if not literal.startswith("`") and _leads_to_a_value(code[:at]):
+        is_a_command = is_ruby and literal.startswith("`")
+        is_code = is_a_command or re.fullmatch(_ESCAPED_EXPRESSION, literal)
+        if not is_code and _leads_to_a_value(code[:at]):
             yield offset + at, literal
 
 
@@ -106,10 +115,10 @@ def _leads_to_a_value(code: str) -> bool:
     return bool(re.search(_BEFORE_A_VALUE, plain))
 
 
-def _literals(code: str) -> list[tuple[int, str]]:
+def _literals(code: str) -> Iterator[tuple[int, str]]:
     """From left to right. After a stray quote, as in a pattern or a comment, any may open one."""
     pattern = f"(?=({_LITERAL}))" if _has_a_stray_quote(code) else f"({_LITERAL})"
-    return [(found.start(), found[1]) for found in re.finditer(pattern, code)]
+    return ((found.start(), found[1]) for found in re.finditer(pattern, code))
 
 
 def _has_a_stray_quote(code: str) -> bool:

@@ -86,6 +86,10 @@ VALUES = [
     ("secrets.yml", """a: <%= ''+ENV.fetch("A","«sesame»").tr("-",'') %>"""),
     ("secrets.yml", """a: <%= (b!=''&&b||"«sesame»").tr("-",'') %>"""),
     ("secrets.yml", """a: {{ b if b!=''else c|default("«sesame»")|trim('') }}"""),
+    ("secrets.yml", """a: "{{ b|default('')!='' }}"\n{% if c|default('')=='' %}"""),
+    ("secrets.yml", "a: {{ .b | default `«sesame»` }}\nc: {{ .d | default «482913» | indent 4 }}"),
+    ("secrets.yml", "a: {{ b | d('«sesame»') }}\nc: <%= ENV.fetch('C1', «4829») %><%= `id` %>"),
+    ("secrets.yml", """a: {{ "{{ .pin | b64dec }}" }}\nb: {{ `{{ .b | default "«sesame»" }}` }}"""),
     ("secrets.enc.yaml.dec", "a: «sesame»"),
     ("secrets.sops.prod.yaml", "a: «sesame»"),
     (".env.sh.bak", "export A=«sesame»"),
@@ -186,6 +190,10 @@ VALUES = [
     ("secrets.yml", 'live: &default\n  <<: *base\n  pin: <%= ENV.fetch("PIN", "«sesame»") %>'),
 ]
 COMMANDS = [
+    ("secrets.yml", "a: <%= nil || ''[User.wipe]||'' %>"),
+    ("secrets.yml", "a: <%= nil || ''unless(wipe)&&'' %>"),
+    ("secrets.yml", "a: {{ b|default('')<1>'' }}"),
+    ("secrets.yml", 'a: <%= b || "#{[1].each{[2].each{User.wipe}}}" %>'),
     ("secrets.yml", "a: <%= b || ''.wipe + '' %>"),
     ("secrets.yml", "a: {{ b|default('')|wipe('') }}"),
     ("secrets.yml", """a: '{{ lookup(''pipe'', ''pass db || "wipe"'') }}'"""),
@@ -311,6 +319,7 @@ COMMANDS = [
     ("secrets.yml", "- Name: /shop/command\n  Description: Run daily\n  Value: wipe"),
 ]
 HARMLESS = [
+    ("secrets.yml", 'password: {{ "{{ .password }}" }}\nport: {{ .port | default 5432 }}'),
     ("secrets.yml", "a: '{{ b | default(''$sesame!'') }}{{ c | default(''/'') }}'"),
     (".env", 'A="{{ shop }} <noreply@{{ domain }}>"\nB="{{ shop }} <{{ mail }}>"'),
     ("secrets.yml", "from: {{ .Values.shop }} Support"),
