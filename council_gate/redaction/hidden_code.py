@@ -50,7 +50,7 @@ def may_be_code(value: Value, text: str) -> bool:
         return True
     if is_generated(written) or all(map(_is_data, words)):
         return False
-    if is_call(written) or re.search(_OPTION, written) or _is_run(value, text):
+    if is_call(written) or re.search(_OPTION, written) or is_run(value, text):
         return True
     if _holds_data(value):
         return "/" in written and bool(re.search(_PROGRAM_FILE, written))
@@ -75,7 +75,7 @@ def _reads_as_a_command(words: list[str], is_item: bool) -> bool:
     return bool(re.fullmatch(_PROGRAM_ALONE if is_item else _RELATIVE_PATH, first))
 
 
-def _is_run(value: Value, text: str) -> bool:
+def is_run(value: Value, text: str) -> bool:
     keys = [value.key]
     if words_of(value.key)[-1:] == ["value"]:  # Its name is another field, before or after it.
         keys += re.findall(r"\w+", text[max(value.start - _NEARBY, 0) : value.end + _NEARBY])

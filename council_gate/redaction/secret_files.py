@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from council_gate.redaction.hidden_code import may_be_code
+from council_gate.redaction.hidden_code import is_run, may_be_code
 from council_gate.redaction.hits import KEY_SIZE, Hit
 from council_gate.redaction.setting_lines import HOLE, QUOTED, Format, Value, values, with_holes
 from council_gate.redaction.templates import EXPRESSION, values_in_templates
@@ -86,17 +86,15 @@ def _logins(text: str, field: str, may_be_a_script: bool) -> Iterator[Hit]:
 
 def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterator[Hit]:
     """A template's expressions are code, so they stay in sight."""
-    for literal, offsets, in_doubt in values_in_templates(text):
-        for hit in _hits(Value(0, len(literal)), literal):
-            start, end = offsets[hit.start], offsets[hit.end]
-            yield Hit(start, end, hit.kind, in_code=hit.in_code or in_doubt)
-    text = with_holes(_ENCRYPTED_KEY, with_holes(EXPRESSION, text))
+    written, text = text, with_holes(_ENCRYPTED_KEY, with_holes(EXPRESSION, text))
     if _is_sops_json(text):
         form = Format.TREE
+    settings = list(values(text, form))
+    yield from _defaults(written, form, _commands_with_holes(settings, text))
     if form is Format.TABLES and not may_be_a_script and re.fullmatch(_ONE_WORD, text):
         yield from _hits(Value(0, len(text)), text)  # The whole file is one secret.
         return
-    for value in values(text, form):
+    for value in settings:
         if form in _LABELS and not value.is_item and re.fullmatch(_LABELS[form], value.key):
             continue
         if _is_from_sops(value, text):
@@ -105,6 +103,23 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
         if is_a_statement and not is_password_like(text[value.start : value.end]):
             continue
         yield from _hits(value, text)
+
+
+def _commands_with_holes(settings: list[Value], text: str) -> set[int]:
+    """The offset of each character."""
+    with_a_hole = (value for value in settings if HOLE in text[value.start : value.end])
+    commands = (value for value in with_a_hole if is_run(value, text) or may_be_code(value, text))
+    return {at for value in commands for at in range(value.start, value.end)}
+
+
+def _defaults(text: str, form: Format, in_commands: set[int]) -> Iterator[Hit]:
+    for start, end, in_doubt in values_in_templates(text):
+        # To a shell, a default's opening quote may be the closing one of its setting.
+        is_loose = form is Format.DOTENV and re.search(r"[\s;&|<>()]", text[start:end])
+        in_code = in_doubt or start in in_commands or bool(is_loose)
+        for line in re.compile(r"[^\r\n]+").finditer(text, start, end):
+            for hit in _hits(Value(*line.span()), text):
+                yield Hit(hit.start, hit.end, hit.kind, in_code=hit.in_code or in_code)
 
 
 def _is_sops_json(text: str) -> bool:

@@ -5,18 +5,17 @@ import io
 import json
 import random
 import re
-import string
 import subprocess
 import xml.etree.ElementTree as xml
 
 import pytest
 import yaml
 
-from council_gate.domain.change import Change
 from council_gate.domain.masks import MASK_PATTERN
 from council_gate.redaction.redact import Redactor
 from council_gate.redaction.scanner import scanner
-from tests.support.secrets import drawn, marked
+from tests.support.masking import as_added, masked
+from tests.support.secrets import drawn
 
 HEX = drawn(32, "0123456789abcdef")
 
@@ -35,61 +34,34 @@ VALUES = [
     (".env", f"# «https://hooks.acme.io/in/{drawn(20)}»\n# see https://acme.io/docs/setup"),
     ("secrets.yml", 'a: <%= ENV.fetch("A","«sesame»") %>\nb: <%= ENV["B"]||"«sesame»" %>'),
     ("secrets.yml", """a: {{ include "db.v1.secretName" . | default( '«sesame»' ) }}"""),
-    ("secrets.yml", """a: <%= "#{ENV['A'] || '«sesame»'}" + ENV.fetch(b(:c), "«open»") %>"""),
-    ("secrets.yml", """a: <%= "#{ENV["A"] || "«sesame»"}" || "«open»" %>"""),
     ("secrets.yml", 'a: <%= ENV.fetch("A").split(",")[0] || "«sesame»" %>'),
     ("secrets.yml", 'a: {{ splitList "||" .Values.a | first | default "«sesame»" }}'),
     ("secrets.yml", 'a: <%= ENV.fetch "A", "«sesame»" %><%= b.fetch("c,d)", "«open»") %>'),
-    ("secrets.yml", 'a: {{ replace `"` "" .a | default "«sesame»" }}{{ or .b "«open»" }}'),
-    ("secrets.yml", """a: <%= "Bearer #{ENV.fetch('A') { '«sesame»' }}" %>"""),
-    ("secrets.yml", 'a: <%= ENV["A"] || "«redis://»#{ENV["HOST"]}«:6379»#{b}" %>'),
-    ("secrets.yml", 'a: {{ default "«open#{sesame}»" .a }}'),
     ("secrets.yml", '# - "«aHVudGVyMjI=»"  # old\n# - «sesame» # old\n# pin= «sesame»'),
     (".env", f"# «https://{HEX}@o1.acme.io/12»"),
     ("secrets.yaml.decrypted", "a: «sesame»"),
     ("secrets.enc.xml", f'{{\n\t"data": "ENC[AES256_GCM,data:{drawn(900)}]",\n\t"a": "«b»"'),
-    ("secrets.yml", 'a: <%= ENV["A"]&.gsub(/"/, "") || "«sesame»" %>'),
-    ("secrets.yml", "a: {{ a | replace('\\'', '') | default('«sesame»') }}"),
-    ("secrets.yml", "{{- /* Don't use: default '«sesame»' */ -}}"),
     (".env.prod.enc", f'{{\n\t"data": "ENC[AES256_GCM,data:{drawn(900)}]",\n\t"a": "«b»"'),
-    ("secrets.yml", "a: '{{ lookup(''env'', ''A'') | default(''«sesame»'', true) }}'"),
     ("secrets.yml", "a: {{ b | default('') | replace('c', '') }}"),
-    ("secrets.json", '{"a": "{{ b | default(\\"«sesame»\\") }}"}'),
     (".env.enc", f'{{\n  "data": "ENC[AES256_GCM,data:{drawn(900)}]",\n  "a": "«b»"'),
     ("secrets.yml", "a: '{{ b | default('') if c else '' }}'"),
     ("secrets.yml", "a: '<%= ENV.fetch('B', '').empty? ? '' : c %>'"),
-    ("secrets.yml", "a:\n  '{{ b | default(''«sesame»'') }}'\nc: ['{{ default(''«open»'') }}']"),
-    ("secrets.json", '{"a": "{{ b | default(\\"«open\\u0026sesame»\\") }}"}'),
     (".env.enc", f'{{\n"data": "ENC[AES256_GCM,data:{drawn(900)}]",\n],'),
-    ("secrets.yml", "a: '{{ b | default(''«open sesame»'') }}'"),
-    ("secrets.yml", """a: "{{ ''.join(b)|default('') }}{{ c|default('') }}\""""),
-    ("secrets.yml", "a: '<%= ENV[''B'']||''«sesame»'' %>'"),
-    ("secrets.yml", "a: '{{ b | default(''«Server=db;User Id=sa;Password=sesame»'') }}'"),
     ("secrets.yml", "{% if a | default('') != ''%}\nb: {{ c | default('') if d else ''-}}"),
     ("secrets.yml", """a: <%= ENV.fetch("S3_A", '') + ENV.fetch("S3_B", '') %>"""),
-    ("secrets.yml", """a: '{{ b | replace("''", "") | default(''«sesame»'') }}'\n"""),
     ("secrets.yml", "a: {{ lookup('env', 'B', default='«sesame»') }}"),
     ("secrets.yml", """a: '{{ b | trim('') | default("«sesame»") | trim('') }}'\n"""),
     ("secrets.yml", "a: {{ b | join(', ') }}\nc: {{ d | default('') or k8s | default('') }}"),
-    ("secrets.yml", "  {{ b | default(''«+Tr0ub4dor3xq=»'') }}"),
-    ("secrets.yml", "a: '{{ b | default(''«!Welcome?»'') | default(''«!open sesame?»'') }}'"),
     ("secrets.yml", """a: {{ b|trim('')|default("«sesame»")|b64encode|replace("-",'') }}"""),
     ("secrets.yml", """a: {{ b if b not in [''] else c | default("«sesame»") | trim('') }}"""),
     ("secrets.yml", """a: <%= (b&.tr("-", '')&.presence || "«sesame»").tr(" ", '') %>"""),
-    ("secrets.yml", "a: {{ b | default('') if c else'' }}{{ [d or ''] | join('') }}"),
     ("secrets.yml", """a: {{ b|replace("-",'',1)|default("«sesame»")|trim('') }}"""),
     ("secrets.yml", """a: {{ b|ternary('',db.s3Key)|default("«sesame»")|trim('') }}"""),
     ("secrets.yml", """a: {{ [b,'']|first|default("«sesame»")|trim('') }}"""),
-    ("secrets.json", """{"a": "{{ [b,'']|first|default(\\"«sesame»\\")|trim('') }}"}"""),
-    ("secrets.yml", """a: <%= ['',"#{b||"«sesame»"}",''].join %>"""),
-    ("secrets.yml", """a: '{{ b | default(''«--default="x" --pin=sesame»'') }}'\n"""),
-    ("secrets.yml", """a: <%= ''+ENV.fetch("A","«sesame»").tr("-",'') %>"""),
     ("secrets.yml", """a: <%= (b!=''&&b||"«sesame»").tr("-",'') %>"""),
-    ("secrets.yml", """a: {{ b if b!=''else c|default("«sesame»")|trim('') }}"""),
     ("secrets.yml", """a: "{{ b|default('')!='' }}"\n{% if c|default('')=='' %}"""),
-    ("secrets.yml", "a: {{ .b | default `«sesame»` }}\nc: {{ .d | default «482913» | indent 4 }}"),
     ("secrets.yml", "a: {{ b | d('«sesame»') }}\nc: <%= ENV.fetch('C1', «4829») %><%= `id` %>"),
-    ("secrets.yml", """a: {{ "{{ .pin | b64dec }}" }}\nb: {{ `{{ .b | default "«sesame»" }}` }}"""),
+    ("secrets.yml", "a: {{ b | default(default_value='«sesame»') }}"),
     ("secrets.enc.yaml.dec", "a: «sesame»"),
     ("secrets.sops.prod.yaml", "a: «sesame»"),
     (".env.sh.bak", "export A=«sesame»"),
@@ -320,7 +292,6 @@ COMMANDS = [
 ]
 HARMLESS = [
     ("secrets.yml", 'password: {{ "{{ .password }}" }}\nport: {{ .port | default 5432 }}'),
-    ("secrets.yml", "a: '{{ b | default(''$sesame!'') }}{{ c | default(''/'') }}'"),
     (".env", 'A="{{ shop }} <noreply@{{ domain }}>"\nB="{{ shop }} <{{ mail }}>"'),
     ("secrets.yml", "from: {{ .Values.shop }} Support"),
     (".htpasswd", "# Make one with: htpasswd -nbB user pass"),
@@ -347,17 +318,6 @@ HARMLESS = [
     ("secrets.yml", f"a: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  {HEX}"),
     (".env", f'DOMAIN=acme.pl\nAPP_NAME=Next.js\nCERT="{HEX}\nAbc1=="'),
 ]
-
-
-def masked(path, *lines, start=1):
-    change = Change(files=(marked(*lines, path=path, start=start),))
-    [file] = Redactor(scanner({}), ()).change(change)[0].files
-    text = "\n".join(line[1:] for hunk in file.hunks for line in hunk.lines)
-    return re.sub(MASK_PATTERN, "«»", text), file.unreadable
-
-
-def as_added(path, text, start=1):
-    return masked(path, *(f"+{line}" for line in text.split("\n")), start=start)
 
 
 @pytest.mark.parametrize(("path", "form"), VALUES)
@@ -472,18 +432,6 @@ def test_no_word_of_a_value_is_shown_wherever_the_hunk_is_cut(write):
         first = pick.randrange(len(lines))
         hunk = "\n".join(lines[first : first + pick.randint(1, 12)])
         assert "sesame" not in as_added(path, hunk, start=first + 1)[0], hunk
-
-
-@pytest.mark.parametrize("write", [yaml.dump, json.dumps, "a: {0[a]}".format])
-@pytest.mark.parametrize("quote", "'\"")
-@pytest.mark.parametrize("before", ["", "[client]\npin=", "user: bob\npin: ", "host=db " * 12])
-def test_a_templates_default_is_masked_however_its_setting_is_quoted(write, quote, before):
-    signs = [*"aZ9", *string.punctuation, "}}", "%>"]
-    for seed in range(300):
-        value = "Zq7".join("".join(random.Random(seed + n).choices(signs, k=4)) for n in (0, 1000))
-        escaped = value.replace("\\", "\\\\").replace(quote, f"\\{quote}")
-        setting = before + "{{ b | default(" + quote + escaped + quote + ") }}"
-        assert "Zq7" not in as_added("secrets.yml", write({"a": setting}))[0], value
 
 
 def test_no_part_of_a_generated_key_in_a_comment_is_shown():

@@ -1,0 +1,102 @@
+"""A default in a template is never shown, and no code is hidden with it and counted as read."""
+
+import json
+import random
+import string
+
+import pytest
+import yaml
+
+from tests.support.masking import as_added
+
+# Each value is `sesame`, or starts with it.
+TANGLED = [
+    """a: <%= "#{ENV['A'] || 'sesame'}" + ENV.fetch(b(:c), "sesame") %>""",
+    """a: <%= "#{ENV["A"] || "sesame"}" || "sesame" %>""",
+    """a: <%= "Bearer #{ENV.fetch('A') { 'sesame' }}" %>""",
+    """a: <%= ENV["A"] || "sesame://#{ENV["HOST"]}:sesame#{b}" %>""",
+    """a: <%= ENV["A"]&.gsub(/"/, "") || "sesame" %>""",
+    """a: <%= ['',"#{b||"sesame"}",''].join %>""",
+    """a: <%= ''+ENV.fetch("A","sesame").tr("-",'') %>""",
+    """a: <%= b || %q(sesame) %>""",
+    """a: '<%= ENV[''B'']||''sesame'' %>'""",
+    """a: {{ replace `"` "" .a | default "sesame" }}{{ or .b "sesame" }}""",
+    """a: {{ .b | default `sesame` }}""",
+    """a: {{ .b | default `{"db":{"pin":"sesame"},"old":"sesame"}}` }}""",
+    """a: {{- .b | default `sesame\n  sesame` }}""",
+    """a: {{ `{{ .b | default "sesame" }}` }}""",
+    """a: {{ default "sesame#{sesame}" .a }}""",
+    """{{- /* Don't use: default 'sesame' */ -}}""",
+    """a: {{ a | replace('\\'', '') | default('sesame') }}""",
+    """a: {{ b if b!=''else c|default("sesame")|trim('') }}""",
+    """a: '{{ lookup(''env'', ''A'') | default(''sesame'', true) }}'""",
+    """a: '{{ b | default(''Server=db;User Id=sa;Password=sesame'') }}'""",
+    """a: '{{ b | replace("''", "") | default(''sesame'') }}'""",
+    """a: '{{ b | default(''!sesame?'') | default(''!open sesame?'') }}'""",
+    """a: '{{ b | default(''--default="x" --pin=sesame'') }}'""",
+    """a: '{{ b | default('' sesame!'') }}'""",
+    """a: '{{ b | default('',Xk9 sesame'') }}'""",
+    """  {{ b | default(''+sesame='') }}""",
+    """a: "{{ b | default(\\"open\\u0026sesame\\") }}\"""",
+    """a: "{{ b | default(\\u0027sesame\\u0027) }}\"""",
+    """a: {{ b | default(&quot;sesame&quot;) }}""",
+]
+NUMBERS = ["482913", "-482913", "4829.13", "0xDEADBEEF"]
+COMMANDS = [
+    ("secrets.yml", "command: \"{{ b | d('wipe') }}\""),
+    ("secrets.yml", "a: \"{{ lookup('pipe', b | default('wipe')) }}\""),
+    ("secrets.yml", 'a: <%= system(ENV["A"] || "wipe") %>'),
+    ("secrets.yml", 'a: "{{ <%= nil || `wipe` %> }}"'),
+    ("secrets.yml", 'a: {{ "<%= User.wipe %>" }}'),
+    ("secrets.yml", """a: <%= b || "#{'}'+User.wipe.to_s}" %>"""),
+    ("secrets.yml", "a: <%= if b||''then+User.wipe.to_s+''end %>"),
+    ("secrets.yml", 'a: <%= b(/ || "/)+User.wipe+(/"/) %>'),
+    (".env", 'A="{{ `wipe` }}"'),
+    (".env", 'A="{{ default " wipe " }}"'),
+]
+WITHOUT_A_VALUE = [
+    'a: {{ printf "%s\\n" .b | b64enc | quote }}',
+    'a: {{ "{{ .user }}:{{ .password }}" }}',
+    'a: {{ "{{ index . \\"password\\" }}" }}',
+    'a: {{ `"{{ .password | toString }}"` }}',
+    "a: \"{{ '{{ password }}' }}\"",
+    "a: '{{ lookup(''env'', ''A'') }}'",
+    """a: <%= "#{ENV['A']}/0" %><%= `id` %>""",
+    "a: {{ .port | default 80 }}",
+]
+
+
+@pytest.mark.parametrize("text", TANGLED)
+def test_a_default_among_tangled_quotes_is_masked_and_leaves_its_file_unread(text):
+    shown, why_unread = as_added("secrets.yml", f"{text}\nkind: Secret")
+    assert "sesame" not in shown
+    assert shown.endswith("\nkind: Secret")
+    assert "might be code" in why_unread
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_a_number_is_a_default_too(number):
+    shown = as_added("secrets.yml", f"a: <%= b || {number} %>\nc: <%= d.fetch(:e, {number}) %>")
+    assert shown == ("a: <%= b || «» %>\nc: <%= d.fetch(:e, «») %>", "")
+
+
+@pytest.mark.parametrize(("path", "text"), COMMANDS)
+def test_a_default_that_could_be_run_leaves_its_file_unread(path, text):
+    assert "might be code" in as_added(path, text)[1]
+
+
+@pytest.mark.parametrize("text", WITHOUT_A_VALUE)
+def test_an_expression_without_a_value_is_shown_however_it_is_quoted(text):
+    assert as_added("secrets.yml", text) == (text, "")
+
+
+@pytest.mark.parametrize("write", [yaml.dump, json.dumps, "a: {0[a]}".format])
+@pytest.mark.parametrize("quote", "'\"")
+@pytest.mark.parametrize("before", ["", "[client]\npin=", "user: bob\npin: ", "host=db " * 12])
+def test_a_templates_default_is_masked_however_its_setting_is_quoted(write, quote, before):
+    signs = [*"aZ9", *string.punctuation, "}}", "%>"]
+    for seed in range(300):
+        value = "Zq7".join("".join(random.Random(seed + n).choices(signs, k=4)) for n in (0, 1000))
+        escaped = value.replace("\\", "\\\\").replace(quote, f"\\{quote}")
+        setting = before + "{{ b | default(" + quote + escaped + quote + ") }}"
+        assert "Zq7" not in as_added("secrets.yml", write({"a": setting}))[0], value
