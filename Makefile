@@ -38,6 +38,8 @@ pins:
 	$(PIN) pyproject.toml --extra dev -c requirements/ci.txt -o requirements/dev.txt
 	$(PIN) pyproject.toml --extra prices -c requirements/ci.txt -o requirements/runtime.txt
 
+# The pins are complete. Left to resolve them, pip 23 takes the newest release of a pinned package
+# that another needs with an extra, then refuses it.
 # With no index, the last step fails if the pins no longer satisfy pyproject.toml.
 EXTRAS_runtime = prices
 EXTRAS_dev = dev
@@ -45,6 +47,6 @@ EXTRAS_ci = dev,local
 $(VENV)/%.installed: requirements/%.txt requirements/build.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(PIP) --require-hashes -r requirements/build.txt -r $<
+	$(PIP) --no-deps --require-hashes -r requirements/build.txt -r $<
 	$(PIP) --no-index --no-build-isolation --editable '.[$(EXTRAS_$*)]'
 	touch $@

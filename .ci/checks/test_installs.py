@@ -18,7 +18,7 @@ MOST_PACKAGES = 32
 def pinned(tmp_path_factory):
     """pip's settings for choosing among the pinned packages only, whatever was released since."""
     wheels = tmp_path_factory.mktemp("wheels")
-    pins = ("-r", "requirements/build.txt", "-r", "requirements/runtime.txt")
+    pins = ("--no-deps", "-r", "requirements/build.txt", "-r", "requirements/runtime.txt")
     check_call([*PIP, "download", "--require-hashes", "--dest", wheels, *pins], cwd=ROOT)
     return {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(wheels)}
 
