@@ -7,7 +7,7 @@ from typing import Any
 
 from council_gate.app.run import Run
 from council_gate.config.settings import Settings
-from council_gate.context.languages import is_prose
+from council_gate.diff.names import is_prose
 from council_gate.domain.change import Change
 from council_gate.domain.errors import GateError
 from council_gate.providers.keys import own_keys

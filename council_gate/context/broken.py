@@ -8,11 +8,11 @@ from typing import NamedTuple
 from council_gate.context.catalog import file_name
 from council_gate.context.dropped import dropped_words
 from council_gate.context.hunks import changed_lines, marked_code, removes_lines, undone
-from council_gate.context.languages import Language, is_prose, language_of
+from council_gate.context.languages import Language, language_of
 from council_gate.context.outline import Declaration, declares, header, signature
 from council_gate.context.source import Definition, Source, is_comment, searchable
 from council_gate.context.words import is_common, module_name
-from council_gate.diff.names import identifiers, is_test, stem
+from council_gate.diff.names import identifiers, is_prose, is_test, stem
 from council_gate.domain.change import FileChange
 
 

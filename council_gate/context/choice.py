@@ -7,14 +7,13 @@ from council_gate.context.broken import Symbol, broken_names, name_of
 from council_gate.context.definitions import Scope
 from council_gate.context.exports import dropped_imports, other_ends
 from council_gate.context.hunks import Shown, changed_lines, marked_code, new_code, shown_lines
-from council_gate.context.languages import is_prose
 from council_gate.context.library import Library
 from council_gate.context.packing import Extract, Packer, in_turn
 from council_gate.context.source import Source
 from council_gate.context.surroundings import enclosing, nearby
 from council_gate.context.usages import all_shown, callers, callers_in, test_paths, tests
 from council_gate.context.words import cited_names, is_common, used_names
-from council_gate.diff.names import distinct, is_test
+from council_gate.diff.names import distinct, is_prose, is_test
 from council_gate.domain.change import FileChange, Snippet
 
 _CITED = 12

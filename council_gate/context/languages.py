@@ -211,14 +211,7 @@ LANGUAGES = (
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}
 
 
-_PROSE = (".md", ".markdown", ".rst", ".adoc", ".lock", "-lock.json", "-lock.yaml", ".sum")
 _DATA = (".json", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".xml", ".csv", ".snap", ".properties")
-
-
-def is_prose(path: str) -> bool:
-    """Documents and lock files: no program breaks on what stands around a change in them."""
-    path = path.lower()
-    return path.endswith(_PROSE) or (path.endswith(".txt") and path.startswith(("doc/", "docs/")))
 
 
 def is_data(path: str) -> bool:

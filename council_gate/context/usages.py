@@ -9,13 +9,13 @@ from typing import Literal
 from council_gate.context.broken import Symbol
 from council_gate.context.catalog import distance, folder
 from council_gate.context.hunks import Shown
-from council_gate.context.languages import family_of, is_prose
+from council_gate.context.languages import family_of
 from council_gate.context.library import Library
 from council_gate.context.packing import Extract, remark
 from council_gate.context.source import Source, is_code, is_import
 from council_gate.context.surroundings import outward
 from council_gate.context.words import is_common, is_compound
-from council_gate.diff.names import is_test, stem, subject
+from council_gate.diff.names import is_prose, is_test, stem, subject
 from council_gate.domain.change import Snippet
 
 NO_OTHER_USE = "outside the diff, no code that may be shown names {}"

@@ -1,4 +1,4 @@
-"""What names say: the identifiers in a text, and which file a test is about."""
+"""What names say: the identifiers in a text, and what a file is for."""
 
 import re
 from functools import lru_cache
@@ -7,6 +7,7 @@ PATHS_KEPT = 1 << 15
 """Context asks about the same paths over and over."""
 _IDENTIFIER = r"\b[^\W\d]\w*"
 _ONLY_WORDS = bytes(n if n > 127 or chr(n).isalnum() or chr(n) == "_" else 32 for n in range(256))
+_PROSE = (".md", ".markdown", ".rst", ".adoc", ".lock", "-lock.json", "-lock.yaml", ".sum")
 _TEST_FOLDER = r"(?i)(?:^|/)(?:tests?|specs?|__tests__|[^/]*\.(?:unit)?tests?)/"
 _TEST_AFFIX = (
     r"^(?i:test)[_-]|^Test(?=[A-Z])|[._-](?i:tests?|spec|unittest)$|(?<=\w)(?:Tests?|Spec)$"
@@ -44,3 +45,9 @@ def subject(path: str) -> str:
 @lru_cache(PATHS_KEPT)
 def is_test(path: str) -> bool:
     return subject(path) != stem(path) or bool(re.search(_TEST_FOLDER, path))
+
+
+def is_prose(path: str) -> bool:
+    """Documents and lock files: no program breaks on what stands around a change in them."""
+    path = path.lower()
+    return path.endswith(_PROSE) or (path.endswith(".txt") and path.startswith(("doc/", "docs/")))

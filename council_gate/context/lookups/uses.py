@@ -4,12 +4,11 @@ from heapq import nsmallest
 from typing import NamedTuple
 
 from council_gate.context.catalog import distance
-from council_gate.context.languages import is_prose
 from council_gate.context.library import Library
 from council_gate.context.lookups.answer import NOT_ALL_SEARCHED, AnswerDraft, listed
 from council_gate.context.lookups.query import FILES_READ, LookupQuery
 from council_gate.context.source import Source, lines_with
-from council_gate.diff.names import is_test
+from council_gate.diff.names import is_prose, is_test
 
 NOT_FOUND = (
     "Nothing was found in the tracked UTF-8 files that may be shown. Dependencies, build output, "
