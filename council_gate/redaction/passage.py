@@ -14,6 +14,7 @@ from council_gate.redaction.names import Tells
 from council_gate.redaction.places import Places, syntax_of
 from council_gate.redaction.private_keys import may_hold_a_key, private_keys
 from council_gate.redaction.secret_files import every_value
+from council_gate.redaction.templates import code_in_templates
 from council_gate.redaction.values import is_name, is_random, is_secret
 
 
@@ -35,12 +36,12 @@ class Passage:
     def search(self, scan: Scan) -> None:
         text, path = self.text, self._path
         hits = [hit for hit in guesses(text, syntax_of(path)) if self._holds(hit)]
-        hits += every_value(path, text, self._from_top)
         for hit in scan(text):
             if hit.certain or self._holds(hit):
                 hits.append(hit)
             elif is_random(self.value(hit)):
                 hits.append(hit._replace(in_code=True))
+        hits = [*map(self._doubted_in_a_template, hits), *every_value(path, text, self._from_top)]
         for hit in private_keys(text, path, self._from_top):
             hits.append(hit._replace(in_code=not (hit.certain or self._holds(hit))))
         self.hits = merged(self._outside_masks(hits))
@@ -77,6 +78,15 @@ class Passage:
 
     def _holds(self, hit: Hit) -> bool:
         return self._places.hold(hit.start, hit.end)
+
+    @cached_property
+    def _template_code(self) -> set[int]:
+        is_settings = syntax_of(self._path).family == "settings"
+        return code_in_templates(self.text) if is_settings else set()
+
+    def _doubted_in_a_template(self, hit: Hit) -> Hit:
+        is_apart = hit.certain or self._template_code.isdisjoint(range(hit.start, hit.end))
+        return hit if is_apart else hit._replace(in_code=True)
 
     def _outside_masks(self, hits: list[Hit]) -> list[Hit]:
         """A reply quotes the masks that it was shown, and they must stay as they are."""

@@ -1,12 +1,13 @@
 """Finds every value in a file that is there to hold secrets, whatever its keys are called."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 
 from council_gate.redaction.hidden_code import is_run, may_be_code
 from council_gate.redaction.hits import KEY_SIZE, Hit
 from council_gate.redaction.setting_lines import HOLE, QUOTED, Format, Value, values, with_holes
-from council_gate.redaction.templates import EXPRESSION, values_in_templates
+from council_gate.redaction.templates import EXPRESSION, values_in_templates, with_defaults
 from council_gate.redaction.values import is_password_like
 
 _DOTENV = r"\.env(?:[._-][\w.-]+)?|[\w.-]+\.env"
@@ -89,12 +90,11 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
     written, text = text, with_holes(_ENCRYPTED_KEY, with_holes(EXPRESSION, text))
     if _is_sops_json(text):
         form = Format.TREE
-    settings = list(values(text, form))
-    yield from _defaults(written, form, _commands_with_holes(settings, text))
+    yield from _defaults(written, form)
     if form is Format.TABLES and not may_be_a_script and re.fullmatch(_ONE_WORD, text):
         yield from _hits(Value(0, len(text)), text)  # The whole file is one secret.
         return
-    for value in settings:
+    for value in values(text, form):
         if form in _LABELS and not value.is_item and re.fullmatch(_LABELS[form], value.key):
             continue
         if _is_from_sops(value, text):
@@ -105,15 +105,25 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
         yield from _hits(value, text)
 
 
-def _commands_with_holes(settings: list[Value], text: str) -> set[int]:
-    """The offset of each character."""
-    with_a_hole = (value for value in settings if HOLE in text[value.start : value.end])
-    commands = (value for value in with_a_hole if is_run(value, text) or may_be_code(value, text))
-    return {at for value in commands for at in range(value.start, value.end)}
+def _commands_with_defaults(text: str, form: Format) -> set[int]:
+    """The offsets in each line that may be a command, once its defaults are filled in."""
+    text = re.sub(EXPRESSION, lambda found: found[0].replace("\n", " "), text)
+    filled = with_defaults(text, HOLE)
+    commands = [value for value in values(filled, form) if may_be_code(value, filled)]
+    in_sight = with_holes(EXPRESSION, text)
+    keys_that_run = {value.key.strip("<>") for value in commands if is_run(value, filled)}
+    if any(key not in in_sight for key in keys_that_run):
+        return set(range(len(text)))  # A default names the key that says to run them.
+    line_ends = [found.start() for found in re.finditer("\n", filled)]
+    rows = {bisect(line_ends, value.start) for value in commands}
+    lines = list(re.finditer(r"(?m)^.*", text))
+    return {at for row in rows for at in range(*lines[row].span())}
 
 
-def _defaults(text: str, form: Format, in_commands: set[int]) -> Iterator[Hit]:
-    for start, end, in_doubt in values_in_templates(text):
+def _defaults(text: str, form: Format) -> Iterator[Hit]:
+    defaults = list(values_in_templates(text))
+    in_commands = _commands_with_defaults(text, form) if defaults else set()
+    for start, end, in_doubt in defaults:
         # To a shell, a default's opening quote may be the closing one of its setting.
         is_loose = form is Format.DOTENV and re.search(r"[\s;&|<>()]", text[start:end])
         in_code = in_doubt or start in in_commands or bool(is_loose)

@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from council_gate.redaction.values import is_password_like, is_setting
+
 EXPRESSION = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
     r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
@@ -17,19 +19,33 @@ EXPRESSION = (
 _TEXT = r"""(?:(?!#\{|<%|\{[{%])[^"'`\\\n])*+"""
 _STRING = rf"""(?<![\w"'$?])(?:"{_TEXT}"|'{_TEXT}')(?![\w"'])"""
 _NUMBER = r"(?<![\w.$])-?(?:0x[\da-fA-F]+|\d[\d_.]{2,}\d)"
+_LITERAL = f"{_STRING}|{_NUMBER}"
 _PLAIN = rf"(?:{_STRING}|[\w\s.$|(),:=!?<>+~*&@\[\]{{}}-])*+"
-_RUNS_ITS_ARGUMENT = r"""\b(?:system|exec|\w*eval|spawn|popen\w*|\w*send|tpl)[ (]|\bpipe["']"""
+_RUNS_ITS_ARGUMENT = (
+    r"\b(?:system|exec|\w*eval|spawn|(?:popen|pipeline|capture\d)\w*|\w*send|tpl)[ (]"
+    r"""|\b(?:pipe|lines|cmd\.\w+)["']"""
+)
+# ERB's tags make one program, so a quote in an earlier tag turns the later strings inside out.
+_GOES_ON_IN_RUBY = (
+    r"(?:[^\w$@!#]|![=~]|(?:if|unless|while|until|and|or|rescue|then|in)\b).*[A-Za-z]"
+)
+_COMMENT = r"\{\{-? ?/\*|<%#"
 
 # A printed string that holds braces passes an expression on to another program.
 _PRINTS = r"""^\{\{-?(?! *["'`]+(?:\{\{|\}\}))|^<%=(?! *(?:`|"#\{))"""
 _LEADS = (
-    r"\b(?:default|(?:default_)?value) ?=|\bd\(|\|\|"
+    r"\b(?:default|(?:default_)?value) ?=|\bd\(|(?:\|\||\belse\b| [?:] )[\s(]*"
     rf"|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[\s(]+|{_PRINTS}"
 )
 _ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
 _BEFORE_A_VALUE = rf"(?:{_LEADS}|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{))\s*\Z"
 _OPENS_A_VALUE = rf"""["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
-_PERHAPS_A_VALUE = rf"(?:{_LEADS}|\bfetch\b.*?[,{{])\s*(?={_OPENS_A_VALUE})"
+_BEFORE_A_NAME = r"(?:\w\[|\b(?:fetch|include|template|define)[ (]|\b(?:index|get|lookup)\b.*)\s*\Z"
+_AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
+_AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
+_PERHAPS_A_VALUE = (
+    rf"(?:{_LEADS}|\bfetch\b.*?[,{{])\s*(?={_OPENS_A_VALUE})|{_AFTER_AN_INTERPOLATION}"
+)
 # YAML doubles a quote to escape it. After an empty string comes what no password looks like.
 _AFTER_AN_EMPTY_STRING = r"[)\]},].* | +(?:[^\w\s]|(?:if|else|or|and)\b)|[)\]}%-]\W*\Z"
 
@@ -41,17 +57,44 @@ class Default(NamedTuple):
 
 
 def values_in_templates(text: str) -> Iterator[Default]:
-    """Each literal that is a default, or is printed as it stands. Any other is a name."""
+    """Each literal that is a default, is printed or looks like a password. Any other is a name."""
     line_end = 0
     for expression in re.finditer(EXPRESSION, text):
         code, at = expression[0], expression.start()
-        if expression.end() <= line_end or not (first := re.search(_PERHAPS_A_VALUE, code)):
+        if expression.end() <= line_end:
             continue
         if _is_plain(code):
-            yield from (Default(at + v.start(), at + v.end(), False) for v in _values_in(code))
-        else:  # A string may hold what looks like the end of the expression.
+            for value in _values_in(code):
+                yield Default(at + value.start(), at + value.end(), _may_be_inside_out(value))
+        elif first := re.search(_PERHAPS_A_VALUE, code):
+            # A string may hold what looks like the end of the expression.
             line_end = end if (end := text.find("\n", expression.end())) > 0 else len(text)
             yield Default(at + first.end(), line_end, in_doubt=True)
+
+
+def code_in_templates(text: str) -> set[int]:
+    """The offset of each character of an expression that is not surely within a literal."""
+    offsets = set[int]()
+    for expression in re.finditer(EXPRESSION, text):
+        code, at = expression[0], expression.start()
+        if re.match(_COMMENT, code):
+            continue
+        offsets.update(range(*expression.span()))
+        for literal in re.finditer(_LITERAL, code) if _is_plain(code) else ():
+            if not _may_be_inside_out(literal):
+                offsets.difference_update(range(at + literal.start(), at + literal.end()))
+    return offsets
+
+
+def with_defaults(text: str, hole: str) -> str:
+    """As it reads when no variable is set. Each expression must be on one line."""
+
+    def printed(expression: re.Match[str]) -> str:
+        code = expression[0]
+        values = [value[0].strip("\"'") for value in _values_in(code)] if _is_plain(code) else []
+        return ("" if len(values) == 1 else hole) + "".join(values)
+
+    return re.sub(EXPRESSION, printed, text)
 
 
 def _is_plain(code: str) -> bool:
@@ -64,6 +107,15 @@ def _is_plain(code: str) -> bool:
 def _values_in(code: str) -> Iterator[re.Match[str]]:
     """A bracket or a comma in an earlier string is not the call's."""
     without_text = re.sub(_STRING, lambda string: re.sub("[(),|]", "_", string[0]), code)
-    for literal in re.finditer(f"{_STRING}|{_NUMBER}", code):
-        if re.search(_BEFORE_A_VALUE, without_text[: literal.start()]):
+    for literal in re.finditer(_LITERAL, code):
+        before, after = without_text[: literal.start()], without_text[literal.end() :]
+        seems_one = re.match(_AFTER_A_VALUE, after) or is_password_like(literal[0][1:-1])
+        is_a_name = not seems_one or re.search(_BEFORE_A_NAME, before)
+        if not is_a_name or re.search(_BEFORE_A_VALUE, before):
             yield literal
+
+
+def _may_be_inside_out(literal: re.Match[str]) -> bool:
+    inside = literal[0][1:-1]
+    is_ruby = literal.string.startswith("<%")
+    return is_ruby and bool(re.match(_GOES_ON_IN_RUBY, inside)) and not is_setting(inside)

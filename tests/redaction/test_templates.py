@@ -40,6 +40,20 @@ TANGLED = [
     """a: "{{ b | default(\\"open\\u0026sesame\\") }}\"""",
     """a: "{{ b | default(\\u0027sesame\\u0027) }}\"""",
     """a: {{ b | default(&quot;sesame&quot;) }}""",
+    """a: <%= "#{ENV['USER']}:sesame" %>""",
+    """a: <%= "#{Rails.env}_#{b}sesame" %>""",
+]
+FALLBACKS = [
+    'a: <%= ENV["A"] || ("sesame" unless Rails.env.production?) %>',
+    'a: <%= Rails.env.test? ? "sesame" : ENV["A"] %>',
+    'a: <%= ENV["A"] ? ENV["A"] : "sesame" %>',
+    """a: "{{ b if env == 'prod' else 'sesame' }}\"""",
+    """a: "{{ c ~ 'sesame' if env == 'dev' else b }}\"""",
+    """a: "{{ b | default({'admin': 'sesame42'}) }}\"""",
+    'a: {{ printf "%s" "sesame" | b64enc }}',
+    'a: postgres://{{ .b | default "bob" }}:{{ .c | default "sesame" }}@{{ .host }}',
+    '{{ .key | default "sesame" }}: {{ .b | b64enc }}',
+    'a: {{- .b\n  | default "sesame" }}\nc: {{ .c }}',
 ]
 NUMBERS = ["482913", "-482913", "4829.13", "0xDEADBEEF"]
 COMMANDS = [
@@ -51,6 +65,16 @@ COMMANDS = [
     ("secrets.yml", """a: <%= b || "#{'}'+User.wipe.to_s}" %>"""),
     ("secrets.yml", "a: <%= if b||''then+User.wipe.to_s+''end %>"),
     ("secrets.yml", 'a: <%= b(/ || "/)+User.wipe+(/"/) %>'),
+    ("secrets.yml", 'a: <%= Open3.capture2(ENV["A"] || "wipe") %>'),
+    ("secrets.yml", "a: \"{{ lookup('lines', b | default('wipe')) }}\""),
+    ("secrets.yml", 'a: <%= "rm" %> <%= "/srv/data" %>'),
+    ("secrets.yml", 'a: <%= "rm" || "A" %> <%= "data" %>'),
+    ("secrets.yml", 'a: <%= "wipe.s" %><%= "h" %>'),
+    ("secrets.yml", 'a: {{- "rm"\n  }} {{ "data" }}'),
+    ("secrets.yml", '<%= "com" %><%= "mand" %>:\n  - Wipe'),
+    ("secrets.yml", "a: <% x = ' %><% b || '+User.wipe.to_s+' %><% ' %>"),
+    ("config/database.yml", """password: <%= "#{ENV['U']+User.wipe.to_s}-Tr0ub4dor3x" %>"""),
+    (".env.j2", "A={{ 'x' }} {{ 'rm' }} {{ '/srv/data' }}"),
     (".env", 'A="{{ `wipe` }}"'),
     (".env", 'A="{{ default " wipe " }}"'),
 ]
@@ -63,6 +87,10 @@ WITHOUT_A_VALUE = [
     "a: '{{ lookup(''env'', ''A'') }}'",
     """a: <%= "#{ENV['A']}/0" %><%= `id` %>""",
     "a: {{ .port | default 80 }}",
+    'a: <%= ENV["Oauth2Secret"] %><%= ENV.fetch("Oauth2Secret") %>',
+    'a: {{ index .data "Oauth2Secret" | b64enc }}{{ include "k8s.v2" . | quote }}',
+    'a: {{ required "b is needed" .b | b64enc }}',
+    """a: "{{ b if env == 'prod' else c }}\"""",
 ]
 
 
@@ -72,6 +100,12 @@ def test_a_default_among_tangled_quotes_is_masked_and_leaves_its_file_unread(tex
     assert "sesame" not in shown
     assert shown.endswith("\nkind: Secret")
     assert "might be code" in why_unread
+
+
+@pytest.mark.parametrize("text", FALLBACKS)
+def test_a_plain_fallback_is_masked_and_counts_as_read(text):
+    shown, why_unread = as_added("secrets.yml", text)
+    assert "sesame" not in shown and not why_unread
 
 
 @pytest.mark.parametrize("number", NUMBERS)
