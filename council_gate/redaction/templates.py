@@ -38,7 +38,7 @@ _LEADS = (
     rf"|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[\s(]+|{_PRINTS}"
 )
 _ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
-_BEFORE_A_VALUE = rf"(?:{_LEADS}|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{))\s*\Z"
+_BEFORE_A_VALUE = rf"(?=((?:{_LEADS}|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{))\s*))"
 _OPENS_A_VALUE = rf"""["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
 _BEFORE_A_NAME = r"(?:\w\[|\b(?:fetch|include|template|define)[ (]|\b(?:index|get|lookup)\b.*)\s*\Z"
 _AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
@@ -107,11 +107,11 @@ def _is_plain(code: str) -> bool:
 def _values_in(code: str) -> Iterator[re.Match[str]]:
     """A bracket or a comma in an earlier string is not the call's."""
     without_text = re.sub(_STRING, lambda string: re.sub("[(),|]", "_", string[0]), code)
+    starts = {lead.end(1) for lead in re.finditer(_BEFORE_A_VALUE, without_text)}
     for literal in re.finditer(_LITERAL, code):
         before, after = without_text[: literal.start()], without_text[literal.end() :]
         seems_one = re.match(_AFTER_A_VALUE, after) or is_password_like(literal[0][1:-1])
-        is_a_name = not seems_one or re.search(_BEFORE_A_NAME, before)
-        if not is_a_name or re.search(_BEFORE_A_VALUE, before):
+        if literal.start() in starts or (seems_one and not re.search(_BEFORE_A_NAME, before)):
             yield literal
 
 
