@@ -7,6 +7,7 @@ import re
 
 from council_gate.redaction.names import what_it_tells, words_of
 from council_gate.redaction.setting_lines import HOLE, Value
+from council_gate.redaction.templates import TIGHT_TAG
 from council_gate.redaction.values import is_call, is_command, is_generated, is_key_like
 
 # The last word of a key.
@@ -18,7 +19,7 @@ _HOLDS_DATA = (
     r"name|title|description|label|subject|message|note|comment|phrase|seed|pins?|codes?|answer"
     r"|users?|hosts?|domains?|scopes?|roles?|groups?|dir|directory|folder|path|\w*file|root|home"
 )
-_EXPANDS = r"\$\(|`.*`|\$\{?IFS"
+_EXPANDS = rf"\$\(|`.*`|\$\{{?IFS|{TIGHT_TAG}"
 _MORE_THAN_A_WORD = r"""[`<>]|[;|&](?!\w+=|$)"""
 _OPTION = r"^--[a-z]|^-[a-z]+[:=]|\s--?[A-Za-z]|^-[A-Za-z]\S*\s"
 _PROGRAM_FILE = r"/s?bin/|\.(?:\w{0,2}sh|py|rb|pl|[cm]?js|php|exe|bat|cmd|ps1|so|dll|dylib|jar)$"

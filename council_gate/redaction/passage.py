@@ -81,8 +81,10 @@ class Passage:
 
     @cached_property
     def _template_code(self) -> set[int]:
-        is_settings = syntax_of(self._path).family == "settings"
-        return code_in_templates(self.text) if is_settings else set()
+        is_a_template = self._path.lower().endswith((".erb", ".ejs", ".j2", ".tpl", ".tmpl"))
+        if is_a_template or syntax_of(self._path).family == "settings":
+            return code_in_templates(self.text)
+        return set()
 
     def _doubted_in_a_template(self, hit: Hit) -> Hit:
         is_apart = hit.certain or self._template_code.isdisjoint(range(hit.start, hit.end))

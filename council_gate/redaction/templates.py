@@ -9,12 +9,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from council_gate.redaction.values import is_password_like, is_setting
+from council_gate.redaction.values import is_generated, is_password_like, is_setting
 
 EXPRESSION = (
     r"\{\{(?:-|/\*)(?s:.{0,1000}?)\}\}|\{\{(?:(?:[ .$(]|[a-z]+ ).{0,500}?|[a-z_.]+)\}\}"
     r"|<%[=#-]? .{0,500}?%>|\{%-? .{0,500}?%\}"
 )
+
+# A password may hold such signs too, so a tag without spaces is doubted but never shown for it.
+TIGHT_TAG = r"<%.{0,500}?%>"
 
 _TEXT = r"""(?:(?!#\{|<%|\{[{%])[^"'`\\\n])*+"""
 _STRING = rf"""(?<![\w"'$?])(?:"{_TEXT}"|'{_TEXT}')(?![\w"'])"""
@@ -30,6 +33,12 @@ _GOES_ON_IN_RUBY = (
     r"(?:[^\w$@!#]|![=~]|(?:if|unless|while|until|and|or|rescue|then|in)\b).*[A-Za-z]"
 )
 _COMMENT = r"\{\{-? ?/\*|<%#"
+_CONDITION = r"(?:\{[{%]|<%)-? *(?:else )?(?:if|elif|elsif|unless)\b"
+# Its value goes into a variable or a block, so its own line does not tell whether it is run.
+_KEEPS = (
+    rf"^(?!{_CONDITION})(?:<%[^=]|\{{%)|:=| = |\b(?:with|range|set|do)\b"
+    r"|^<%.+(?<![=!<>])=(?![=~>])"
+)
 
 # A printed string that holds braces passes an expression on to another program.
 _PRINTS = r"""^\{\{-?(?! *["'`]+(?:\{\{|\}\}))|^<%=(?! *(?:`|"#\{))"""
@@ -38,14 +47,21 @@ _LEADS = (
     rf"|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[\s(]+|{_PRINTS}"
 )
 _ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
-_BEFORE_A_VALUE = rf"(?=((?:{_LEADS}|\bfetch[( ]{_ARGUMENT}(?:,|\) *\{{))\s*))"
-_OPENS_A_VALUE = rf"""["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
-_BEFORE_A_NAME = r"(?:\w\[|\b(?:fetch|include|template|define)[ (]|\b(?:index|get|lookup)\b.*)\s*\Z"
+_FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""
+_BEFORE_A_VALUE = rf"(?=((?:{_LEADS}|{_FETCHES}{_ARGUMENT}(?:,|\) *\{{))\s*))"
+_OPENS_A_VALUE = rf"""(?!""[ )])["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
+_GO_ARGUMENT = rf" +(?:[.$][\w.]*+|{_STRING}|\([^()]*+\))"
+_BEFORE_A_NAME = (
+    rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{_STRING},"
+    rf"|\b(?:index|get|lookup)(?:{_GO_ARGUMENT})*+)\s*\Z"
+)
 _AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
 _AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
 _PERHAPS_A_VALUE = (
-    rf"(?:{_LEADS}|\bfetch\b.*?[,{{])\s*(?={_OPENS_A_VALUE})|{_AFTER_AN_INTERPOLATION}"
+    rf"(?:{_LEADS}|{_FETCHES}.*?[,{{])\s*(?={_OPENS_A_VALUE})|{_AFTER_AN_INTERPOLATION}"
 )
+_FILTER = r"\| *[a-z]+\d*[a-z]+\b"
+_WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
 # YAML doubles a quote to escape it. After an empty string comes what no password looks like.
 _AFTER_AN_EMPTY_STRING = r"[)\]},].* | +(?:[^\w\s]|(?:if|else|or|and)\b)|[)\]}%-]\W*\Z"
 
@@ -64,18 +80,21 @@ def values_in_templates(text: str) -> Iterator[Default]:
         if expression.end() <= line_end:
             continue
         if _is_plain(code):
+            is_kept = bool(re.search(_KEEPS, re.sub(_STRING, "", code)))
             for value in _values_in(code):
-                yield Default(at + value.start(), at + value.end(), _may_be_inside_out(value))
-        elif first := re.search(_PERHAPS_A_VALUE, code):
+                may_be_run = is_kept and _may_name_a_program(value[0].strip("\"'"))
+                in_doubt = may_be_run or _may_be_inside_out(value)
+                yield Default(at + value.start(), at + value.end(), in_doubt)
+        elif first := min(_where_values_may_start(code), default=None):
             # A string may hold what looks like the end of the expression.
             line_end = end if (end := text.find("\n", expression.end())) > 0 else len(text)
-            yield Default(at + first.end(), line_end, in_doubt=True)
+            yield Default(at + first, line_end, in_doubt=True)
 
 
 def code_in_templates(text: str) -> set[int]:
     """The offset of each character of an expression that is not surely within a literal."""
     offsets = set[int]()
-    for expression in re.finditer(EXPRESSION, text):
+    for expression in re.finditer(f"{EXPRESSION}|{TIGHT_TAG}", text):
         code, at = expression[0], expression.start()
         if re.match(_COMMENT, code):
             continue
@@ -91,7 +110,9 @@ def with_defaults(text: str, hole: str) -> str:
 
     def printed(expression: re.Match[str]) -> str:
         code = expression[0]
-        values = [value[0].strip("\"'") for value in _values_in(code)] if _is_plain(code) else []
+        if _prints_nothing(code) or not _is_plain(code):
+            return hole
+        values = [value[0].strip("\"'") for value in _values_in(code)]
         return ("" if len(values) == 1 else hole) + "".join(values)
 
     return re.sub(EXPRESSION, printed, text)
@@ -113,6 +134,24 @@ def _values_in(code: str) -> Iterator[re.Match[str]]:
         seems_one = re.match(_AFTER_A_VALUE, after) or is_password_like(literal[0][1:-1])
         if literal.start() in starts or (seems_one and not re.search(_BEFORE_A_NAME, before)):
             yield literal
+
+
+def _where_values_may_start(tangled: str) -> Iterator[int]:
+    if lead := re.search(_PERHAPS_A_VALUE, tangled):
+        yield lead.end()
+    if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):
+        ends_as_a_value = re.search(rf"""\w\\?["'`]+{_AFTER_A_VALUE}""", quoted[0])
+        words = re.findall(_WORD, re.sub(_FILTER, "", quoted[0]))
+        if ends_as_a_value or any(map(is_password_like, words)):
+            yield quoted.start()
+
+
+def _prints_nothing(code: str) -> bool:
+    return bool(re.match(rf"{_CONDITION}|\{{\{{-? *\$\w+ *:?=", code))
+
+
+def _may_name_a_program(value: str) -> bool:
+    return bool(re.search("[A-Za-z]", value)) and not is_generated(value)
 
 
 def _may_be_inside_out(literal: re.Match[str]) -> bool:
