@@ -89,6 +89,7 @@ def syntax_of(path: str) -> Syntax:
         return SHELL
     name = path.rpartition("/")[2].lower()
     name = re.sub(r"\.(?:example|sample|template|tmpl|tpl|dist|j2|in|bak|orig)$", "", name)
+    name = re.sub(rf"(\.(?:{_SETTINGS}))\.erb$", r"\1", name)
     suffix = name.rpartition(".")[2]
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]

@@ -52,7 +52,6 @@ _NO_VARIABLE = r"""^\d+[a-z]+\d[^._-]*$|^[^"'.]*@[^.]*$|-$|^[^(]*\)"""
 _PLAIN = r"(?:(?![ \t]#).)*+"
 _STARTS_IN_BRACKETS = r"""[\[\]{}"']|(?:[\d.-]++|true|false|null) *+(?:[,}\]]|// )"""
 _END = r"\s*+(?:#|$)"
-_ONLY_TAGS = rf"{HOLE}[{HOLE} \t]*+{_END}"
 # A value or a list's item that is commented out. Prose has a space after its sign.
 _ONE_WORD_COMMENT = rf"""\s*+[#;](?:\s*+(?:- |(?=["'])))?(?!!/)([^\s#;=-]\S*+){_END}"""
 _PADDED = r"""["']?[A-Za-z\d+/]*[a-z][A-Za-z\d+/]*==?["']?,?"""
@@ -102,9 +101,7 @@ def _on_a_line(line: str, form: Format, above: list[tuple[int, str]]) -> Iterato
     if section and form in (Format.FLAT, Format.TABLES) and _is_a_key(section["name"]):
         yield from _in_comment(line, section.end())
         return
-    # A template's `if` or `end` stands at any column, and closes no block.
-    is_a_tag = re.compile(_ONLY_TAGS).match(line, at)
-    while above and above[-1][0] >= at and not is_a_tag:
+    while above and above[-1][0] >= at:
         above.pop()
     entry = re.compile(_KEY).match(line, at)
     if not entry or not _is_a_key(entry["key"], entry["sign"]):

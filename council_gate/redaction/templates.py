@@ -17,7 +17,7 @@ EXPRESSION = (
 )
 
 # A password may hold such signs too, so a tag without spaces is doubted but never shown for it.
-TIGHT_TAG = r"<%.{0,500}?%>"
+TIGHT_TAG = r"<%(?s:.){0,500}?%>"
 
 _TEXT = r"""(?:(?!#\{|<%|\{[{%])[^"'`\\\n])*+"""
 _STRING = rf"""(?<![\w"'$?])(?:"{_TEXT}"|'{_TEXT}')(?![\w"'])"""
@@ -26,19 +26,19 @@ _LITERAL = f"{_STRING}|{_NUMBER}"
 _PLAIN = rf"(?:{_STRING}|[\w\s.$|(),:=!?<>+~*&@\[\]{{}}-])*+"
 _RUNS_ITS_ARGUMENT = (
     r"\b(?:system|exec|\w*eval|spawn|(?:popen|pipeline|capture\d)\w*|\w*send|tpl)[ (]"
-    r"""|\b(?:pipe|lines|cmd\.\w+)["']"""
+    r"""|\b(?:run|shell\w*|load|require)\(|\b(?:pipe|lines)["']|\bcmd\.\w+["'(]"""
 )
 # ERB's tags make one program, so a quote in an earlier tag turns the later strings inside out.
 _GOES_ON_IN_RUBY = (
     r"(?:[^\w$@!#]|![=~]|(?:if|unless|while|until|and|or|rescue|then|in)\b).*[A-Za-z]"
 )
 _COMMENT = r"\{\{-? ?/\*|<%#"
-_CONDITION = r"(?:\{[{%]|<%)-? *(?:else )?(?:if|elif|elsif|unless)\b"
+_STATEMENT = r"\{%|<%[^=]|\{\{-? *\$\w+ *:?="
+_CONTROL = rf"{_STATEMENT}|{_COMMENT}|\{{\{{-? *(?:if|else|end|range|with)\b"
+_LINE_OF_CONTROLS = rf"(?m)^[ \t]*+(?:(?={_CONTROL})(?>{EXPRESSION})[ \t]*+)++(?=#|\r?$)"
 # Its value goes into a variable or a block, so its own line does not tell whether it is run.
-_KEEPS = (
-    rf"^(?!{_CONDITION})(?:<%[^=]|\{{%)|:=| = |\b(?:with|range|set|do)\b"
-    r"|^<%.+(?<![=!<>])=(?![=~>])"
-)
+_KEEPS = rf"^(?:{_STATEMENT})|:=|(?<![\w.])(?:with|range|set|do)\b|^<%.+(?<![=!<>])=(?![=~>])"
+_OPENS_A_MACRO = r"\{[{%]-? *(?:define|macro|block|set \w+ *-?%)|<%.* (?:def |capture\b)"
 
 # A printed string that holds braces passes an expression on to another program.
 _PRINTS = r"""^\{\{-?(?! *["'`]+(?:\{\{|\}\}))|^<%=(?! *(?:`|"#\{))"""
@@ -49,7 +49,7 @@ _LEADS = (
 _ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
 _FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""
 _BEFORE_A_VALUE = rf"(?=((?:{_LEADS}|{_FETCHES}{_ARGUMENT}(?:,|\) *\{{))\s*))"
-_OPENS_A_VALUE = rf"""(?!""[ )])["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
+_OPENS_A_VALUE = rf"""(?!""[^"'`]*\Z)["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
 _GO_ARGUMENT = rf" +(?:[.$][\w.]*+|{_STRING}|\([^()]*+\))"
 _BEFORE_A_NAME = (
     rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{_STRING},"
@@ -60,7 +60,7 @@ _AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
 _PERHAPS_A_VALUE = (
     rf"(?:{_LEADS}|{_FETCHES}.*?[,{{])\s*(?={_OPENS_A_VALUE})|{_AFTER_AN_INTERPOLATION}"
 )
-_FILTER = r"\| *[a-z]+\d*[a-z]+\b"
+_FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
 _WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
 # YAML doubles a quote to escape it. After an empty string comes what no password looks like.
 _AFTER_AN_EMPTY_STRING = r"[)\]},].* | +(?:[^\w\s]|(?:if|else|or|and)\b)|[)\]}%-]\W*\Z"
@@ -74,13 +74,14 @@ class Default(NamedTuple):
 
 def values_in_templates(text: str) -> Iterator[Default]:
     """Each literal that is a default, is printed or looks like a password. Any other is a name."""
-    line_end = 0
+    line_end, in_a_macro = 0, False
     for expression in re.finditer(EXPRESSION, text):
         code, at = expression[0], expression.start()
+        in_a_macro = in_a_macro or bool(re.match(_OPENS_A_MACRO, code))
         if expression.end() <= line_end:
             continue
         if _is_plain(code):
-            is_kept = bool(re.search(_KEEPS, re.sub(_STRING, "", code)))
+            is_kept = in_a_macro or bool(re.search(_KEEPS, re.sub(_STRING, "", code)))
             for value in _values_in(code):
                 may_be_run = is_kept and _may_name_a_program(value[0].strip("\"'"))
                 in_doubt = may_be_run or _may_be_inside_out(value)
@@ -105,14 +106,21 @@ def code_in_templates(text: str) -> set[int]:
     return offsets
 
 
+def controls_as_comments(text: str, hole: str) -> str:
+    """An `if` or `end` stands at any column and closes no block, just as a comment does."""
+
+    def comment(line: re.Match[str]) -> str:
+        return "\n".join("#".ljust(len(row), hole)[: len(row)] for row in line[0].split("\n"))
+
+    return re.sub(_LINE_OF_CONTROLS, comment, text)
+
+
 def with_defaults(text: str, hole: str) -> str:
     """As it reads when no variable is set. Each expression must be on one line."""
 
     def printed(expression: re.Match[str]) -> str:
         code = expression[0]
-        if _prints_nothing(code) or not _is_plain(code):
-            return hole
-        values = [value[0].strip("\"'") for value in _values_in(code)]
+        values = [value[0].strip("\"'") for value in _values_in(code)] if _is_plain(code) else []
         return ("" if len(values) == 1 else hole) + "".join(values)
 
     return re.sub(EXPRESSION, printed, text)
@@ -140,18 +148,14 @@ def _where_values_may_start(tangled: str) -> Iterator[int]:
     if lead := re.search(_PERHAPS_A_VALUE, tangled):
         yield lead.end()
     if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):
-        ends_as_a_value = re.search(rf"""\w\\?["'`]+{_AFTER_A_VALUE}""", quoted[0])
-        words = re.findall(_WORD, re.sub(_FILTER, "", quoted[0]))
+        ends_as_a_value = re.search(rf"""\w{{3}}[^"'`]*+["'`]+{_AFTER_A_VALUE}""", quoted[0])
+        words = re.findall(_WORD, re.sub(_FUNCTION_OR_FIELD, "", quoted[0]))
         if ends_as_a_value or any(map(is_password_like, words)):
             yield quoted.start()
 
 
-def _prints_nothing(code: str) -> bool:
-    return bool(re.match(rf"{_CONDITION}|\{{\{{-? *\$\w+ *:?=", code))
-
-
 def _may_name_a_program(value: str) -> bool:
-    return bool(re.search("[A-Za-z]", value)) and not is_generated(value)
+    return "/" in value or (bool(re.search("[A-Za-z]", value)) and not is_generated(value))
 
 
 def _may_be_inside_out(literal: re.Match[str]) -> bool:

@@ -47,8 +47,13 @@ TANGLED = [
     """a: {{ printf "%s\\n" "sesame42" }}""",
     """a: "{{ c ~ \\"sesame\\" if dev else b }}\"""",
     """a: '{{ pillar.get(''db'', ''sesame'') }}'""",
+    """a: {{ or (tpl (.a | default "") .) "sesame" }}""",
+    """a: <%= ENV.fetch("A", "") + "sesame\\n" %>""",
+    """a: {{ printf "%s\\n" "sesame!" | b64enc }}""",
 ]
 FALLBACKS = [
+    'a: {{ .Values.do.token | default "sesame" }}',
+    "a: {{ b | default('sesame', boolean = true) }}",
     'a: {{ coalesce (index .Values "db") "sesame" | b64enc }}',
     """a: "{{ pillar.get('db', 'sesame') }}\"""",
     """a: "{{ salt['pillar.get']('db', 'sesame') }}\"""",
@@ -98,6 +103,14 @@ COMMANDS = [
     ("secrets.yml", "{% set c = b | default('s3cmd') %}\ncommand: {{ c }}"),
     ("secrets.yml", '<% c = ENV["A"] || "mkfs.ext4" %>\na: <%= `#{c} /dev/sda` %>'),
     ("secrets.yml", 'a: <%= c=ENV.fetch("A", "wipe") %><%= system(c) %>'),
+    ("secrets.yml", '{% if salt.cmd.retcode(pillar.get("c", "reboot")) == 0 %}'),
+    ("secrets.yml", 'a: {{ salt.cmd.run(pillar.get("c", "reboot")) }}'),
+    ("secrets.yml", '<% if b(node["c"] || "reboot").exitstatus == 0 %>'),
+    ("secrets.yml", '{{- $c=.c | default "reboot" }}\ncommand: {{ $c }}'),
+    ("secrets.yml", '{{- $c := .c | default "/opt/k8s-v1.2/bin/wipeS3" }}\ncommand: {{ $c }}'),
+    ("secrets.yml", 'password: {{ .p }}\n{{ printf "%s.sh: |" .name }}\n  Rscript purge.R'),
+    ("secrets.yml", '{% macro c() %}\n{{ pillar.get("c", "s3cmd") }}\n{% endmacro %}'),
+    ("secrets.yml", '{{- define "tool" }}\n{{- .c | default "s3cmd" }}\n{{- end }}'),
     (".env.j2", "A={{ 'x' }} {{ 'rm' }} {{ '/srv/data' }}"),
     (".env", 'A="{{ `wipe` }}"'),
     (".env", 'A="{{ default " wipe " }}"'),
@@ -111,6 +124,9 @@ WITHOUT_A_VALUE = [
     "a: '{{ lookup(''env'', ''A'') }}'",
     """a: <%= "#{ENV['A']}/0" %><%= `id` %>""",
     "a: {{ .port | default 80 }}",
+    'a: {{ .Values.hosts | join "\\n" | quote }}',
+    'a: {{ printf "%s:%s\\n" .Values.s3.user (b64dec .b) | b64enc }}',
+    "{{- if .b }}\r\n{{- /* Two\r\n\r\n  lines */}}\r\na: {{ .b }}\r\n{{- end }}",
     'a: {{ tpl (.Values.a | default "") . | b64enc }}',
     '{{- $old := lookup "v1" "Secret" .Release.Namespace "Oauth2Secret" }}',
     'a: {{ index (.Values.b | fromYaml) "db" "Oauth2Secret" | b64enc }}',
@@ -134,6 +150,11 @@ def test_a_default_among_tangled_quotes_is_masked_and_leaves_its_file_unread(tex
 def test_a_plain_fallback_is_masked_and_counts_as_read(text):
     shown, why_unread = as_added("secrets.yml", text)
     assert "sesame" not in shown and not why_unread
+
+
+@pytest.mark.parametrize("engine", ["", ".erb", ".j2", ".tmpl"])
+def test_a_template_of_settings_is_masked_as_the_settings_are(engine):
+    assert as_added(f"config/a.yml{engine}", "password: Tr0ub4dor3xyz") == ("password: «»", "")
 
 
 @pytest.mark.parametrize("number", NUMBERS)
