@@ -93,7 +93,7 @@ def _logins(text: str, field: str, may_be_a_script: bool) -> Iterator[Hit]:
 def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterator[Hit]:
     """A template's expressions are code, so they stay in sight."""
     written = text
-    text = with_holes(_ENCRYPTED_KEY, with_holes(EXPRESSION, controls_as_comments(text, HOLE)))
+    text = with_holes(_ENCRYPTED_KEY, with_holes(EXPRESSION, controls_as_comments(text)))
     if _is_sops_json(text):
         form = Format.TREE
     yield from _defaults(written, form)
@@ -114,7 +114,7 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
 def _commands_with_defaults(text: str, form: Format) -> set[int]:
     """The offsets in each line that may be a command, once its defaults are filled in."""
     text = re.sub(EXPRESSION, lambda found: found[0].replace("\n", " "), text)
-    filled = with_defaults(controls_as_comments(text, HOLE), HOLE)
+    filled = with_defaults(controls_as_comments(text))
     commands = [value for value in values(filled, form) if may_be_code(value, filled)]
     in_sight = with_holes(EXPRESSION, text)
     keys_that_run = {value.key.strip("<>") for value in commands if is_run(value, filled)}

@@ -1,0 +1,83 @@
+"""One expression of Helm, Jinja or ERB, and which of its literals are values.
+
+A template may be filled in before its file is parsed, or after, so escaped and nested quotes can be
+paired in several ways. Only a plain expression, which has none, is taken apart.
+"""
+
+import re
+from collections.abc import Iterator
+
+from council_gate.redaction.values import is_password_like, is_setting
+
+_TEXT = r"""(?:(?!#\{|<%|\{[{%])[^"'`\\\n])*+"""
+STRING = rf"""(?<![\w"'$?])(?:"{_TEXT}"|'{_TEXT}')(?![\w"'])"""
+_NUMBER = r"(?<![\w.$])-?(?:0x[\da-fA-F]+|\d[\d_.]{2,}\d)"
+LITERAL = f"{STRING}|{_NUMBER}"
+_PLAIN = rf"(?:{STRING}|[\w\s.$|(),:=!?<>+~*&@\[\]{{}}-])*+"
+_RUNS_ITS_ARGUMENT = (
+    r"\b(?:system|exec|\w*eval|spawn|(?:popen|pipeline|capture\d)\w*|\w*send|tpl)[ (]"
+    r"""|\b(?:run|shell\w*|load|require)\(|\b(?:pipe|lines)["']|\bcmd\.\w+["'(]"""
+)
+# ERB's tags make one program, so a quote in an earlier tag turns the later strings inside out.
+_GOES_ON_IN_RUBY = (
+    r"(?:[^\w$@!#]|![=~]|(?:if|unless|while|until|and|or|rescue|then|in)\b).*[A-Za-z]"
+)
+
+# A printed string that holds braces passes an expression on to another program.
+_PRINTS = r"""^\{\{-?(?! *["'`]+(?:\{\{|\}\}))|^<%=(?! *(?:`|"#\{))"""
+_LEADS = (
+    r"\b(?:default|(?:default_)?value) ?=|\bd\(|(?:\|\||\belse\b| [?:] )[\s(]*"
+    rf"|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[\s(]+|{_PRINTS}"
+)
+_ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
+_FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""
+_BEFORE_A_VALUE = rf"(?=((?:{_LEADS}|{_FETCHES}{_ARGUMENT}(?:,|\) *\{{))\s*))"
+_OPENS_A_VALUE = rf"""(?!""[^"'`]*\Z)["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
+_GO_ARGUMENT = rf" +(?:[.$][\w.]*+|{STRING}|\([^()]*+\))"
+_BEFORE_A_NAME = (
+    rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{STRING},"
+    rf"|\b(?:index|get|lookup)(?:{_GO_ARGUMENT})*+)\s*\Z"
+)
+_AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
+_AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
+_PERHAPS_A_VALUE = (
+    rf"(?:{_LEADS}|{_FETCHES}.*?[,{{])\s*(?={_OPENS_A_VALUE})|{_AFTER_AN_INTERPOLATION}"
+)
+_FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
+_WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
+# YAML doubles a quote to escape it. After an empty string comes what no password looks like.
+_AFTER_AN_EMPTY_STRING = r"[)\]},].* | +(?:[^\w\s]|(?:if|else|or|and)\b)|[)\]}%-]\W*\Z"
+
+
+def is_plain(code: str) -> bool:
+    if not re.fullmatch(_PLAIN, code[2:-2]) or re.search(_RUNS_ITS_ARGUMENT, code):
+        return False
+    after_empty = (code[value.end() :] for value in values_in(code) if value[0] == "''")
+    return all(re.match(_AFTER_AN_EMPTY_STRING, rest.partition("''")[0]) for rest in after_empty)
+
+
+def values_in(code: str) -> Iterator[re.Match[str]]:
+    """A bracket or a comma in an earlier string is not the call's."""
+    without_text = re.sub(STRING, lambda string: re.sub("[(),|]", "_", string[0]), code)
+    starts = {lead.end(1) for lead in re.finditer(_BEFORE_A_VALUE, without_text)}
+    for literal in re.finditer(LITERAL, code):
+        before, after = without_text[: literal.start()], without_text[literal.end() :]
+        seems_one = re.match(_AFTER_A_VALUE, after) or is_password_like(literal[0][1:-1])
+        if literal.start() in starts or (seems_one and not re.search(_BEFORE_A_NAME, before)):
+            yield literal
+
+
+def where_values_may_start(tangled: str) -> Iterator[int]:
+    if lead := re.search(_PERHAPS_A_VALUE, tangled):
+        yield lead.end()
+    if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):
+        ends_as_a_value = re.search(rf"""\w{{3}}[^"'`]*+["'`]+{_AFTER_A_VALUE}""", quoted[0])
+        words = re.findall(_WORD, re.sub(_FUNCTION_OR_FIELD, "", quoted[0]))
+        if ends_as_a_value or any(map(is_password_like, words)):
+            yield quoted.start()
+
+
+def may_be_inside_out(literal: re.Match[str]) -> bool:
+    inside = literal[0][1:-1]
+    is_ruby = literal.string.startswith("<%")
+    return is_ruby and bool(re.match(_GOES_ON_IN_RUBY, inside)) and not is_setting(inside)
