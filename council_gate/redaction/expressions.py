@@ -14,10 +14,6 @@ STRING = rf"""(?<![\w"'$?])(?:"{_TEXT}"|'{_TEXT}')(?![\w"'])"""
 _NUMBER = r"(?<![\w.$])-?(?:0x[\da-fA-F]+|\d[\d_.]{2,}\d)"
 LITERAL = f"{STRING}|{_NUMBER}"
 _PLAIN = rf"(?:{STRING}|[\w\s.$|(),:=!?<>+~*&@\[\]{{}}-])*+"
-_RUNS_ITS_ARGUMENT = (
-    r"\b(?:system|exec|\w*eval|spawn|(?:popen|pipeline|capture\d)\w*|\w*send|tpl)[ (]"
-    r"""|\b(?:run|shell\w*|load|require)\(|\b(?:pipe|lines)["']|\bcmd\.\w+["'(]"""
-)
 # ERB's tags make one program, so a quote in an earlier tag turns the later strings inside out.
 _GOES_ON_IN_RUBY = (
     r"(?:[^\w$@!#]|![=~]|(?:if|unless|while|until|and|or|rescue|then|in)\b).*[A-Za-z]"
@@ -25,11 +21,12 @@ _GOES_ON_IN_RUBY = (
 
 # A printed string that holds braces passes an expression on to another program.
 _PRINTS = r"""^\{\{-?(?! *["'`]+(?:\{\{|\}\}))|^<%=(?! *(?:`|"#\{))"""
+_IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
 _LEADS = (
     r"\b(?:default|(?:default_)?value) ?=|\bd\(|(?:\|\||\belse\b| [?:] )[\s(]*"
-    rf"|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[\s(]+|{_PRINTS}"
+    rf"|\b(?:default|b64enc|quote|or(?: [.$][\w.]++| {_IN_BRACKETS})?)[\s(]+|{_PRINTS}"
 )
-_ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
+_ARGUMENT = rf"(?:[^(),]|{_IN_BRACKETS})++"
 _FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""
 _BEFORE_A_VALUE = rf"(?=((?:{_LEADS}|{_FETCHES}{_ARGUMENT}(?:,|\) *\{{))\s*))"
 _OPENS_A_VALUE = rf"""(?!""[^"'`]*\Z)["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
@@ -50,7 +47,7 @@ _AFTER_AN_EMPTY_STRING = r"[)\]},].* | +(?:[^\w\s]|(?:if|else|or|and)\b)|[)\]}%-
 
 
 def is_plain(code: str) -> bool:
-    if not re.fullmatch(_PLAIN, code[2:-2]) or re.search(_RUNS_ITS_ARGUMENT, code):
+    if not re.fullmatch(_PLAIN, code[2:-2]):
         return False
     after_empty = (code[value.end() :] for value in values_in(code) if value[0] == "''")
     return all(re.match(_AFTER_AN_EMPTY_STRING, rest.partition("''")[0]) for rest in after_empty)

@@ -8,7 +8,13 @@ import re
 from council_gate.redaction.names import what_it_tells, words_of
 from council_gate.redaction.setting_lines import HOLE, Value
 from council_gate.redaction.templates import TIGHT_TAG
-from council_gate.redaction.values import is_call, is_command, is_generated, is_key_like
+from council_gate.redaction.values import (
+    is_call,
+    is_command,
+    is_generated,
+    is_key_like,
+    is_password_like,
+)
 
 # The last word of a key.
 _RUNS = (
@@ -55,6 +61,8 @@ def may_be_code(value: Value, text: str) -> bool:
         return True
     if _holds_data(value):
         return "/" in written and bool(re.search(_PROGRAM_FILE, written))
+    if value.is_item and not value.key and len(words) == 1:  # A `command:` may be out of sight.
+        return not (is_password_like(written) and _is_no_program(written))
     return _reads_as_a_command(words, value.is_item)
 
 

@@ -16,6 +16,7 @@ from council_gate.redaction.expressions import (
     where_values_may_start,
 )
 from council_gate.redaction.setting_lines import HOLE
+from council_gate.redaction.template_calls import may_run_a_value
 from council_gate.redaction.values import is_generated
 
 EXPRESSION = (
@@ -51,9 +52,10 @@ def values_in_templates(text: str) -> Iterator[Default]:
             continue
         if is_plain(code):
             is_kept = in_a_macro or bool(re.search(_KEEPS, re.sub(STRING, "", code)))
+            is_passed_on = may_run_a_value(code)
             for value in values_in(code):
                 may_be_run = is_kept and _may_name_a_program(value[0].strip("\"'"))
-                in_doubt = may_be_run or may_be_inside_out(value)
+                in_doubt = is_passed_on or may_be_run or may_be_inside_out(value)
                 yield Default(at + value.start(), at + value.end(), in_doubt)
         elif first := min(where_values_may_start(code), default=None):
             # A string may hold what looks like the end of the expression.
@@ -69,7 +71,9 @@ def code_in_templates(text: str) -> set[int]:
         if re.match(_COMMENT, code):
             continue
         offsets.update(range(*expression.span()))
-        for literal in re.finditer(LITERAL, code) if is_plain(code) else ():
+        if not is_plain(code) or may_run_a_value(code):
+            continue
+        for literal in re.finditer(LITERAL, code):
             if not may_be_inside_out(literal):
                 offsets.difference_update(range(at + literal.start(), at + literal.end()))
     return offsets

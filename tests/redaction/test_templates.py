@@ -70,6 +70,32 @@ FALLBACKS = [
     'a: postgres://{{ .b | default "bob" }}:{{ .c | default "sesame" }}@{{ .host }}',
     '{{ .key | default "sesame" }}: {{ .b | b64enc }}',
     'a: {{- .b\n  | default "sesame" }}\nc: {{ .c }}',
+    'a: {{ or (index .Values "db") "sesame" }}',
+    'a: {{ ternary (randAlphaNum 9) "sesame42" (empty .b) | b64enc | quote }}',
+    'a: <%= (ENV["A"].presence || "sesame").to_json %>',
+    'a: <%= Rails.application.credentials.dig(:db, :a) || "sesame" %>',
+    """a: "{{ lookup('env', 'A') | default('sesame', true) | b64encode }}\"""",
+]
+PASSED_ON = [
+    '<%= launch(ENV["A"] || "wipe") %>',
+    '<%= launch ENV["A"] || "wipe" %>',
+    '<%= launch@a||"wipe" %>',
+    '<%= launch *[ENV["A"] || "wipe"] %>',
+    '<%= Jobs::Shell.start ENV.fetch("A", "wipe") %>',
+    '<%= succeeds?(ENV["A"] || "wipe") %>',
+    '<%= LAUNCH[ENV["A"] || "wipe"] %>',
+    '<%= launch.(ENV["A"] || "wipe") %>',
+    '<%= jobs << (ENV["A"] || "wipe") %>',
+    '<%= (ENV["A"] || "Wipe").constantize.now %>',
+    '<%= ENV.fetch("A") { "Wipe" }.constantize.now %>',
+    '<%= launch(decode(ENV["A"] || "cm0gLXJmIC9zcnYvZGF0YQ")) %>',
+    '{{ .c | default "wipe" | launch }}',
+    '{{ plugin (.c | default "wipe") }}',
+    '{{ include "launch" (.c | default "wipe") }}',
+    """{{ salt["cmd.run"](b | default("wipe")) }}""",
+    """{{ (salt["cmd.run"]) (b | default("wipe")) }}""",
+    """{{ b | default("wipe") | my.tools.launch }}""",
+    """{{ query("pipe", b | default("wipe")) }}""",
 ]
 NUMBERS = ["482913", "-482913", "4829.13", "0xDEADBEEF"]
 COMMANDS = [
@@ -166,6 +192,23 @@ def test_a_number_is_a_default_too(number):
 @pytest.mark.parametrize(("path", "text"), COMMANDS)
 def test_a_default_that_could_be_run_leaves_its_file_unread(path, text):
     assert "might be code" in as_added(path, text)[1]
+
+
+@pytest.mark.parametrize("expression", PASSED_ON)
+def test_a_default_that_goes_to_an_unknown_call_leaves_its_file_unread(expression):
+    shown, why_unread = as_added("secrets.yml", f"a: {expression}")
+    assert "«»" in shown and "might be code" in why_unread
+
+
+@pytest.mark.parametrize("program", ["s3cmd", "e2fsck", "mkfs.ext4", "Rscript"])
+@pytest.mark.parametrize("line", ["  - NAME", "  NAME", '{{- .c | default "NAME" }}\n{{- end }}'])
+def test_a_word_whose_key_or_macro_is_above_the_hunk_may_be_a_program(line, program):
+    assert "might be code" in as_added("secrets.yml", line.replace("NAME", program), start=20)[1]
+
+
+@pytest.mark.parametrize("password", ["Tr0ub4dor3xyz", "9f86d081884c7d659a2feaa0c55ad015"])
+def test_a_password_whose_key_is_above_the_hunk_counts_as_read(password):
+    assert as_added("secrets.yml", f"  - {password}", start=20) == ("  - «»", "")
 
 
 @pytest.mark.parametrize("text", WITHOUT_A_VALUE)
