@@ -31,5 +31,7 @@ class Parser:
         root = SgRoot(text, language.grammar).root()
         self._stalled = time.thread_time() - start > _STALL_SECONDS
         nodes = root.find_all(any=[{"kind": kind} for kind in language.nodes.split()])
-        spans = (node.range() for node in nodes)
+        # To C's grammar, the `struct row` of a parameter is a struct too.
+        whole = (node for node in nodes if "_specifier" not in node.kind() or node.field("body"))
+        spans = (node.range() for node in whole)
         return [range(span.start.line, span.end.line + bool(span.end.column)) for span in spans]

@@ -331,4 +331,5 @@ class Definition(NamedTuple):
 
 
 def _is_doc(line: str) -> bool:
-    return is_comment(line) or line.strip() in ("*", "*/")
+    """A comment, or the condition under which C defines a name."""
+    return is_comment(line) or line.strip() in ("*", "*/") or line.startswith("#if")

@@ -97,6 +97,25 @@ def test_a_member_that_a_type_lacks_and_a_field():
     assert "tries: int" in text_of(ask(files, "definition", "Job.tries").snippets, "in Job")
 
 
+def test_the_uses_that_name_the_owner_come_before_those_of_namesakes():
+    files = {f"a{n}.rs": "let a = Truth::Open;\n" * 20 for n in range(40)}
+    files["z.rs"] = "".join(f"let z{n} = Door::Open;\n" + "\n" * 20 for n in range(5))
+    text = text_of(ask(files, "uses", "Door::Open").snippets)
+    assert (text.count("Door::Open"), "Truth::Open" in text) == (5, True)
+
+
+@pytest.mark.parametrize("steps", [1, 250])
+def test_a_c_function_is_not_taken_for_the_struct_among_its_parameters(steps):
+    body = "#ifdef A\n" + "  step ();\n" * steps + "#endif\n  closing ();\n"
+    files = {"a.c": f"int\nwait_for (struct row *row)\n{{\n{body}}}\nREGISTER\n"}
+    assert "closing ()" in text_of(ask(files, "definition", "wait_for", budget=8000).snippets)
+
+
+def test_a_macro_is_shown_with_its_condition_and_its_comment():
+    files = {"a.h": "/* Some systems take less. */\n#ifndef MOST\n#define MOST 8\n#endif\n"}
+    assert "take less" in text_of(ask(files, "definition", "MOST").snippets)
+
+
 def test_a_definition_falls_back_to_uses():
     answer = ask({"a.prisma": "model User {\n  id Int\n}\n"}, "definition", "User")
     assert "id Int" in text_of(answer.snippets)

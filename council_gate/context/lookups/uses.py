@@ -36,6 +36,9 @@ def show_uses(query: LookupQuery, library: Library, answer: AnswerDraft) -> None
         if found.files:
             answer.notes.append("It was found only inside longer words.")
     elif _means_a_name(query, found):
+        # Namesakes must not crowd out the lines that name the owner too.
+        if query.owner and not _show(found.files, query, answer):
+            return
         found = _find(query.name, query, library, whole_word=True)
         answer.notes.append("Its last name was sought, whatever stands around it.")
     _show(found.files, query, answer)
@@ -77,8 +80,8 @@ def _find(text: str, query: LookupQuery, library: Library, whole_word: bool) -> 
     return _Matches(found, read == len(holders) and library.searched_all(text, whole_word))
 
 
-def _show(found: list[_Uses], query: LookupQuery, answer: AnswerDraft) -> None:
-    """One from each file before a second from any. The fewer they are, the more lines around."""
+def _show(found: list[_Uses], query: LookupQuery, answer: AnswerDraft) -> bool:
+    """Whether all fit. One from each file comes first, and the fewer, the more lines around."""
     turns = []
     for order, (source, lines) in enumerate(found):
         at_a_turn = _USES_IN_THE_HINT if query.points_at(source.path) else 1
@@ -94,4 +97,5 @@ def _show(found: list[_Uses], query: LookupQuery, answer: AnswerDraft) -> None:
         if not any(answer.take(source, span, why) for span in tries):
             left_out = (found[later].source.masked_path for _, later, _ in turns[index:])
             answer.notes.append(f"Cut: more uses are in {listed(left_out)}.")
-            return
+            return False
+    return True
