@@ -61,8 +61,9 @@ def may_be_code(value: Value, text: str) -> bool:
         return True
     if _holds_data(value):
         return "/" in written and bool(re.search(_PROGRAM_FILE, written))
-    if value.is_item and not value.key and len(words) == 1:  # A `command:` may be out of sight.
-        return not (is_password_like(written) and _is_no_program(written))
+    if value.is_item and not value.key:  # A `command:` may be out of sight.
+        is_a_password = is_password_like(written) and _is_no_program(written)
+        return not is_a_password or bool(re.search(f"{_PROGRAM_FILE}|{_NAMES_A_FILE}", written))
     return _reads_as_a_command(words, value.is_item)
 
 
@@ -85,7 +86,7 @@ def _reads_as_a_command(words: list[str], is_item: bool) -> bool:
 
 
 def is_run(value: Value, text: str) -> bool:
-    keys = [value.key]
+    keys = value.key.split(HOLE)  # A template may choose among several.
     if words_of(value.key)[-1:] == ["value"]:  # Its name is another field, before or after it.
         keys += re.findall(r"\w+", text[max(value.start - _NEARBY, 0) : value.end + _NEARBY])
     return any(map(_names_a_command, set(keys)))

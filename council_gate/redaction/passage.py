@@ -13,6 +13,7 @@ from council_gate.redaction.masks import with_masks
 from council_gate.redaction.names import Tells
 from council_gate.redaction.places import Places, syntax_of
 from council_gate.redaction.private_keys import may_hold_a_key, private_keys
+from council_gate.redaction.ruby_tags import apart_from_ruby
 from council_gate.redaction.secret_files import every_value
 from council_gate.redaction.templates import code_in_templates
 from council_gate.redaction.values import is_name, is_random, is_secret
@@ -36,6 +37,8 @@ class Passage:
     def search(self, scan: Scan) -> None:
         text, path = self.text, self._path
         hits = [hit for hit in guesses(text, syntax_of(path)) if self._holds(hit)]
+        if hits and syntax_of(path).family == "settings":
+            hits = list(apart_from_ruby(hits, text, path, self._from_top))
         for hit in scan(text):
             if hit.certain or self._holds(hit):
                 hits.append(hit)

@@ -73,7 +73,7 @@ _INSTRUCTIONS = r"(?:^|/)cmakelists\.txt$|(?:requirements|constraints)[\w.-]*(?:
 # The last is an assignment in PowerShell, which runs a bare word.
 _BEFORE_A_COMMAND = r"(?:^|[\n;|&(`]|\b(?:if|then|else|do|sudo|exec)|\$[\w:.]+ *=)\s*\Z"
 _BEFORE_A_VALUE = r"""(?:[=:>"'/]|[=:,] +|#.*)\Z"""
-_IN_A_TEMPLATE = r"""(?:\{\{|<%=?)-?[ .$](?:(?!\}\}|%>)[^\n"']|"[^"]*+"|'[^']*+')*+\Z"""
+_IN_A_TEMPLATE = r"""(?:\{\{|<%=?)-?[ .$](?:(?!\}\}|%>)[^\n"']|"[^"\n]*+"|'[^'\n]*+')*+\Z"""
 _RUNS = r"""(?i)(?:run|script|command|cmd|entrypoint|uses|image)["']? ?[=:][ "']*[\w./@-]*\Z"""
 
 SHELL = Syntax("shell", r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|#(?<!\S#).*""", expands=True)

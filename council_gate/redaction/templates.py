@@ -1,6 +1,7 @@
 """The expressions of Helm, Jinja and ERB in a settings file: what to mask, and what may be code.
 
-In an expression that is not plain, all from the first value on is masked, and may be code.
+If an expression is not plain, or calls something unknown, all from its first value on is masked,
+and may be code.
 """
 
 import re
@@ -50,14 +51,13 @@ def values_in_templates(text: str) -> Iterator[Default]:
         in_a_macro = in_a_macro or bool(re.match(_OPENS_A_MACRO, code))
         if expression.end() <= line_end:
             continue
-        if is_plain(code):
+        if _is_harmless(code):
             is_kept = in_a_macro or bool(re.search(_KEEPS, re.sub(STRING, "", code)))
-            is_passed_on = may_run_a_value(code)
             for value in values_in(code):
                 may_be_run = is_kept and _may_name_a_program(value[0].strip("\"'"))
-                in_doubt = is_passed_on or may_be_run or may_be_inside_out(value)
+                in_doubt = may_be_run or may_be_inside_out(value)
                 yield Default(at + value.start(), at + value.end(), in_doubt)
-        elif first := min(where_values_may_start(code), default=None):
+        elif first := min(_where_to_mask_from(code), default=None):
             # A string may hold what looks like the end of the expression.
             line_end = end if (end := text.find("\n", expression.end())) > 0 else len(text)
             yield Default(at + first, line_end, in_doubt=True)
@@ -71,9 +71,7 @@ def code_in_templates(text: str) -> set[int]:
         if re.match(_COMMENT, code):
             continue
         offsets.update(range(*expression.span()))
-        if not is_plain(code) or may_run_a_value(code):
-            continue
-        for literal in re.finditer(LITERAL, code):
+        for literal in re.finditer(LITERAL, code) if _is_harmless(code) else ():
             if not may_be_inside_out(literal):
                 offsets.difference_update(range(at + literal.start(), at + literal.end()))
     return offsets
@@ -93,10 +91,21 @@ def with_defaults(text: str) -> str:
 
     def printed(expression: re.Match[str]) -> str:
         code = expression[0]
-        values = [value[0].strip("\"'") for value in values_in(code)] if is_plain(code) else []
+        prints = is_plain(code) and not re.match(_CONTROL, code)
+        values = [value[0].strip("\"'") for value in values_in(code)] if prints else []
         return ("" if len(values) == 1 else HOLE) + "".join(values)
 
     return re.sub(EXPRESSION, printed, text)
+
+
+def _is_harmless(code: str) -> bool:
+    return is_plain(code) and not may_run_a_value(code)
+
+
+def _where_to_mask_from(code: str) -> Iterator[int]:
+    yield from where_values_may_start(code)
+    if is_plain(code):
+        yield from (value.start() for value in values_in(code) if value[0].strip("\"'"))
 
 
 def _may_name_a_program(value: str) -> bool:

@@ -50,6 +50,8 @@ TANGLED = [
     """a: {{ or (tpl (.a | default "") .) "sesame" }}""",
     """a: <%= ENV.fetch("A", "") + "sesame\\n" %>""",
     """a: {{ printf "%s\\n" "sesame!" | b64enc }}""",
+    """a: "{{ lookup('pipe', 'openssl passwd -6 sesame42') }}\"""",
+    """a: {{ salt['cmd.run']('htpasswd -nb bob sesame42') }}""",
 ]
 FALLBACKS = [
     'a: {{ .Values.do.token | default "sesame" }}',
@@ -70,6 +72,7 @@ FALLBACKS = [
     'a: postgres://{{ .b | default "bob" }}:{{ .c | default "sesame" }}@{{ .host }}',
     '{{ .key | default "sesame" }}: {{ .b | b64enc }}',
     'a: {{- .b\n  | default "sesame" }}\nc: {{ .c }}',
+    'a: {{ printf "%s:%s" (include "x.host" .) (.Values.b | default "sesame") | b64enc }}',
     'a: {{ or (index .Values "db") "sesame" }}',
     'a: {{ ternary (randAlphaNum 9) "sesame42" (empty .b) | b64enc | quote }}',
     'a: <%= (ENV["A"].presence || "sesame").to_json %>',
@@ -95,6 +98,8 @@ PASSED_ON = [
     """{{ salt["cmd.run"](b | default("wipe")) }}""",
     """{{ (salt["cmd.run"]) (b | default("wipe")) }}""",
     """{{ b | default("wipe") | my.tools.launch }}""",
+    """{{ {"out":salt["cmd.run"](b | default("wipe"))} | tojson }}""",
+    '<%= dry ? 0:system(ENV["A"] || "wipe") %>',
     """{{ query("pipe", b | default("wipe")) }}""",
 ]
 NUMBERS = ["482913", "-482913", "4829.13", "0xDEADBEEF"]
@@ -137,6 +142,11 @@ COMMANDS = [
     ("secrets.yml", 'password: {{ .p }}\n{{ printf "%s.sh: |" .name }}\n  Rscript purge.R'),
     ("secrets.yml", '{% macro c() %}\n{{ pillar.get("c", "s3cmd") }}\n{% endmacro %}'),
     ("secrets.yml", '{{- define "tool" }}\n{{- .c | default "s3cmd" }}\n{{- end }}'),
+    ("secrets.yml", "command:\n{{- toYaml .pre | nindent 2 }}\n  - Migrate2024.py"),
+    ("secrets.yml", "script: |\n{{ .pre | indent 2 }}\n  Rscript Purge"),
+    ("secrets.yml", '{{ if .b | default "yes" }}run: {{ .c | default "reboot" }}{{ end }}'),
+    ("secrets.yml", '{{ if .b }}run{{ else }}a{{ end }}: {{ .c | default "reboot" }}'),
+    ("secrets.yml", 'run: {{ if eq (.b | default "https://a") .x }}{{ or .c "reboot" }}{{ end }}'),
     (".env.j2", "A={{ 'x' }} {{ 'rm' }} {{ '/srv/data' }}"),
     (".env", 'A="{{ `wipe` }}"'),
     (".env", 'A="{{ default " wipe " }}"'),
@@ -200,7 +210,7 @@ def test_a_default_that_goes_to_an_unknown_call_leaves_its_file_unread(expressio
     assert "«»" in shown and "might be code" in why_unread
 
 
-@pytest.mark.parametrize("program", ["s3cmd", "e2fsck", "mkfs.ext4", "Rscript"])
+@pytest.mark.parametrize("program", ["s3cmd", "e2fsck", "mkfs.ext4", "Rscript", "Log4jFix.jar"])
 @pytest.mark.parametrize("line", ["  - NAME", "  NAME", '{{- .c | default "NAME" }}\n{{- end }}'])
 def test_a_word_whose_key_or_macro_is_above_the_hunk_may_be_a_program(line, program):
     assert "might be code" in as_added("secrets.yml", line.replace("NAME", program), start=20)[1]
@@ -209,6 +219,31 @@ def test_a_word_whose_key_or_macro_is_above_the_hunk_may_be_a_program(line, prog
 @pytest.mark.parametrize("password", ["Tr0ub4dor3xyz", "9f86d081884c7d659a2feaa0c55ad015"])
 def test_a_password_whose_key_is_above_the_hunk_counts_as_read(password):
     assert as_added("secrets.yml", f"  - {password}", start=20) == ("  - «»", "")
+
+
+@pytest.mark.parametrize("path", ["config/database.yml", "app.conf.erb"])
+@pytest.mark.parametrize("ruby", ["Db.drop", "wipe_all!", 'ENV["DB"]'])
+def test_ruby_whose_tag_may_be_above_the_hunk_is_not_hidden_unnoticed(path, ruby):
+    shown, why_unread = as_added(path, f"  secret = {ruby}", start=20)
+    assert ruby in shown or "might be code" in why_unread
+
+
+@pytest.mark.parametrize("ruby", ["SecureRandom.hex", 'ENV["DB_PASSWORD"]'])
+def test_ruby_in_a_tag_of_several_lines_is_shown(ruby):
+    text = f"<%\n  password = {ruby}\n%>"
+    assert as_added("config/database.yml.erb", text) == (text, "")
+
+
+@pytest.mark.parametrize("start", [1, 20])
+@pytest.mark.parametrize("line", ["password = Tr0ub4dor3xyz", "password: open_sesame"])
+def test_a_password_beside_no_tag_is_masked_and_counts_as_read(line, start):
+    shown, why_unread = as_added("app.conf.erb", line, start)
+    assert shown.endswith(" «»") and not why_unread
+
+
+def test_an_apostrophe_in_a_tags_comment_does_not_show_a_password_below():
+    text = "<% # it's set\n password = 'Tr0ub4dor3xyz' %>"
+    assert "Tr0ub4dor3xyz" not in as_added("config/database.yml.erb", text)[0]
 
 
 @pytest.mark.parametrize("text", WITHOUT_A_VALUE)
