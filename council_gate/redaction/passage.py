@@ -13,7 +13,7 @@ from council_gate.redaction.masks import with_masks
 from council_gate.redaction.names import Tells
 from council_gate.redaction.places import Places, syntax_of
 from council_gate.redaction.private_keys import may_hold_a_key, private_keys
-from council_gate.redaction.ruby_tags import apart_from_ruby
+from council_gate.redaction.ruby_tags import may_be_ruby
 from council_gate.redaction.secret_files import every_value
 from council_gate.redaction.templates import code_in_templates
 from council_gate.redaction.values import is_name, is_random, is_secret
@@ -37,8 +37,6 @@ class Passage:
     def search(self, scan: Scan) -> None:
         text, path = self.text, self._path
         hits = [hit for hit in guesses(text, syntax_of(path)) if self._holds(hit)]
-        if hits and syntax_of(path).family == "settings":
-            hits = list(apart_from_ruby(hits, text, path, self._from_top))
         for hit in scan(text):
             if hit.certain or self._holds(hit):
                 hits.append(hit)
@@ -90,8 +88,10 @@ class Passage:
         return set()
 
     def _doubted_in_a_template(self, hit: Hit) -> Hit:
-        is_apart = hit.certain or self._template_code.isdisjoint(range(hit.start, hit.end))
-        return hit if is_apart else hit._replace(in_code=True)
+        is_code = not self._template_code.isdisjoint(range(hit.start, hit.end))
+        if not is_code and syntax_of(self._path).family == "settings":
+            is_code = may_be_ruby(hit, self.text, self._path, self._from_top)
+        return hit._replace(in_code=True) if is_code and not hit.certain else hit
 
     def _outside_masks(self, hits: list[Hit]) -> list[Hit]:
         """A reply quotes the masks that it was shown, and they must stay as they are."""

@@ -73,6 +73,9 @@ FALLBACKS = [
     '{{ .key | default "sesame" }}: {{ .b | b64enc }}',
     'a: {{- .b\n  | default "sesame" }}\nc: {{ .c }}',
     'a: {{ printf "%s:%s" (include "x.host" .) (.Values.b | default "sesame") | b64enc }}',
+    """a: "{{ b or ('sesame' | password_hash('sha512')) }}\"""",
+    """a: "{{ b if b is not none else c | default('sesame') | yaml_encode }}\"""",
+    'a: {{ (lookup "v1" "Secret" .Release.Namespace "db").data.a | default "sesame" }}',
     'a: {{ or (index .Values "db") "sesame" }}',
     'a: {{ ternary (randAlphaNum 9) "sesame42" (empty .b) | b64enc | quote }}',
     'a: <%= (ENV["A"].presence || "sesame").to_json %>',
@@ -100,8 +103,12 @@ PASSED_ON = [
     """{{ b | default("wipe") | my.tools.launch }}""",
     """{{ {"out":salt["cmd.run"](b | default("wipe"))} | tojson }}""",
     '<%= dry ? 0:system(ENV["A"] || "wipe") %>',
+    '<%= system not(true) || "wipe" %>',
+    '<%= ENV.fetch("A", "wipe").then(&LAUNCH) %>',
+    '<%= ENV.fetch("A", "Wipe").split { _1.constantize.now } %>',
     """{{ query("pipe", b | default("wipe")) }}""",
 ]
+RUBY = ["Db.drop", "wipe_all!", "%x[reboot]", "system'reboot'", "S3::Bucket.clear!", "User&.wipe"]
 NUMBERS = ["482913", "-482913", "4829.13", "0xDEADBEEF"]
 COMMANDS = [
     ("secrets.yml", "command: \"{{ b | d('wipe') }}\""),
@@ -221,17 +228,26 @@ def test_a_password_whose_key_is_above_the_hunk_counts_as_read(password):
     assert as_added("secrets.yml", f"  - {password}", start=20) == ("  - «»", "")
 
 
-@pytest.mark.parametrize("path", ["config/database.yml", "app.conf.erb"])
-@pytest.mark.parametrize("ruby", ["Db.drop", "wipe_all!", 'ENV["DB"]'])
-def test_ruby_whose_tag_may_be_above_the_hunk_is_not_hidden_unnoticed(path, ruby):
-    shown, why_unread = as_added(path, f"  secret = {ruby}", start=20)
+@pytest.mark.parametrize("path", ["config/database.yml", "config/settings/a.yaml", "app.conf.erb"])
+@pytest.mark.parametrize("sign", [" = ", " =  ", ": "])
+@pytest.mark.parametrize("ruby", RUBY)
+@pytest.mark.parametrize(("above", "start"), [("", 20), ("<%\n" + "a = 1\n" * 100, 1)])
+def test_ruby_far_below_its_tag_is_not_hidden_unnoticed(path, sign, ruby, above, start):
+    shown, why_unread = as_added(path, f"{above}  password{sign}{ruby}", start)
     assert ruby in shown or "might be code" in why_unread
 
 
-@pytest.mark.parametrize("ruby", ["SecureRandom.hex", 'ENV["DB_PASSWORD"]'])
-def test_ruby_in_a_tag_of_several_lines_is_shown(ruby):
-    text = f"<%\n  password = {ruby}\n%>"
+def test_a_variable_in_a_tag_of_several_lines_is_shown():
+    text = '<%\n  password = ENV["DB_PASSWORD"]\n%>'
     assert as_added("config/database.yml.erb", text) == (text, "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['url: <%= ENV["A"] || "postgres://bob:Open.sesame@db" %>', "<%#\npassword: Open.sesame\n%>"],
+)
+def test_a_password_that_is_spelt_like_ruby_is_still_masked(text):
+    assert "sesame" not in as_added("config/database.yml", text)[0]
 
 
 @pytest.mark.parametrize("start", [1, 20])
