@@ -30,6 +30,8 @@ def _start_lean() -> None:
     """Settings for the whole process, which is why the Python API leaves them alone."""
     # Imports make some 200,000 objects and no garbage.
     gc.set_threshold(300_000)
+    # Else each step of a request waits 5 ms for the thread that gathers the next part's context.
+    sys.setswitchinterval(0.0005)
     # pydantic would read the metadata of every installed package, looking for plug-ins.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
     # httpx would load its own command line, and rich with it, wherever rich is installed.

@@ -67,7 +67,8 @@ class Scope:
             for declaration in source.declared.get(name, ())
             if self._fits(source, declaration)
         ]
-        if len({one.source for one in found if one.declaration.kind == "type"}) > _REOPENED:
+        types = {one.source for one in found if one.declaration.kind == "type"}
+        if not found or len(types) > _REOPENED:
             return []
         for source, declaration in found:
             if declaration.kind == "type":

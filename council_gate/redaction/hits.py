@@ -1,6 +1,6 @@
 """Where a secret stands in a text."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 KEY_SIZE = 512
@@ -44,11 +44,3 @@ def merged(hits: Iterable[Hit]) -> list[Hit]:
 def as_ascii(text: str) -> bytes:
     """One byte for each character, so that offsets hold."""
     return text.encode("ascii", "replace")
-
-
-def offsets_of(word: bytes, data: bytes) -> Iterator[int]:
-    """Several times faster than a pattern with a choice of words."""
-    at = data.find(word)
-    while at >= 0:
-        yield at
-        at = data.find(word, at + len(word))

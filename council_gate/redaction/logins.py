@@ -1,12 +1,13 @@
 """Finds secrets that have no name: in an address, or in a command or a call that logs in."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from council_gate.redaction.hits import LONGEST, Hit, offsets_of
+from council_gate.redaction.hits import LONGEST, Hit
 from council_gate.redaction.names import Tells, names_no_secret
 from council_gate.redaction.places import PLAIN_WORD
 from council_gate.redaction.values import is_commit, is_key_like, is_secret
+from council_gate.redaction.word_search import WordSearch
 
 _SECRET = rf"""(?P<secret>"[^"\n]{{1,200}}"|'[^'\n]{{1,200}}'|{PLAIN_WORD})"""
 _LATER = r"\b(?:[^\n|;&]|\\\r?\n){0,200}?\s"
@@ -15,8 +16,6 @@ _AFTER_AN_ACCOUNT = r"""{}["'`]?(?:, ?| ?/ |:| )["'`]?(?P<secret>[\w!%*#@^+-]{{8
 _PASSWORDS = {
     b"://": rf"://[\w.%+@-]{{0,100}}:(?P<secret>[^\s/\"'\\<>]{{1,{LONGEST}}})@(?!sha256:)[\w\[$%{{]",
     b"identified ": rf"(?:IDENTIFIED (?:WITH \w+ )?BY |identified .{{0,40}}by (?=')){_SECRET}",
-}
-_COMMANDS = {
     b"curl ": rf"curl{_LATER}(?:-u|--user)[ =]?[\"']?[\w.@$-]*:{_SECRET}",
     b"mysql": rf"mysql\w{{0,20}}{_LATER}-p{_SECRET}",
     b"openssl ": rf"openssl{_LATER}-k {_SECRET}",
@@ -81,18 +80,23 @@ _SHORTEST_KEY = 24
 _NAME_BEFORE = r"""([\w./-]+)["']? ?(?:=>|[:=]) ?\w?\Z"""
 _REACH = 200
 
+_AFTER = {
+    **{word: (form, Tells.PASSWORD) for word, form in _PASSWORDS.items()},
+    **{word: (form, Tells.KEY) for word, form in _KEYS.items()},
+    **{word: (form, Tells.LITTLE) for word, form in _RANDOM_KEYS.items()},
+}
+_WORD_SEARCH = WordSearch([*_AFTER, *_BEFORE])
+
 
 def logins(text: str, lowered: bytes) -> Iterator[Hit]:
-    yield from _after(_PASSWORDS, Tells.PASSWORD, text, lowered)
-    yield from _after(_KEYS, Tells.KEY, text, lowered)
-    yield from _after(_RANDOM_KEYS, Tells.LITTLE, text, lowered)
-    yield from _in_another_language(text)
-    if re.search(rb" -(?:[upawk]|-user)", lowered):
-        yield from _after(_COMMANDS, Tells.PASSWORD, text, lowered)
-    for word, form in _BEFORE.items():
-        for at in offsets_of(word, lowered) if word in lowered else ():
-            found = re.compile(form).search(text, max(at - _REACH, 0), at)
+    for at, word in _WORD_SEARCH.places(lowered):
+        if word in _BEFORE:
+            found = re.compile(_BEFORE[word]).search(text, max(at - _REACH, 0), at)
             yield from _hit(found, Tells.PASSWORD)
+        else:
+            form, tells = _AFTER[word]
+            yield from _hit(re.compile(form).match(text, at), tells)
+    yield from _in_another_language(text)
     yield from _literals(text)
 
 
@@ -101,12 +105,6 @@ def _in_another_language(text: str) -> Iterator[Hit]:
     if any(word in lowered for word in _PASSWORD_ABROAD.split("|")):
         for found in re.finditer(_IN_ANOTHER_LANGUAGE, text):
             yield from _hit(found, Tells.KEY)
-
-
-def _after(forms: Mapping[bytes, str], tells: Tells, text: str, lowered: bytes) -> Iterator[Hit]:
-    for word, form in forms.items():
-        for at in offsets_of(word, lowered) if word in lowered else ():
-            yield from _hit(re.compile(form).match(text, at), tells)
 
 
 def _hit(found: re.Match[str] | None, tells: Tells) -> Iterator[Hit]:

@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from council_gate.redaction.hits import offsets_of
+from council_gate.redaction.word_search import WordSearch
 
 
 class Tells(IntEnum):
@@ -29,6 +29,7 @@ _LONGEST = 80
 _STEMS = (
     b"pass pw psk pepper _pat secret salt sig= signature= token key cred auth cookie login mnemonic"
 )
+_STEM_SEARCH = WordSearch(_STEMS.split())
 _REST = re.compile(rb"[\w-]{0,80}")
 # Most names in source stand far from any literal, and from anything that could be a password.
 _REST_IN_SOURCE = re.compile(
@@ -69,10 +70,9 @@ _ACTION = (
 
 
 def telling_names(text: str, lowered: bytes, in_source: bool) -> Iterator[Name]:
-    stems = [stem for stem in _STEMS.split() if stem in lowered]
     rest = _REST_IN_SOURCE if in_source else _REST
     end = 0
-    for at in sorted(at for stem in stems for at in offsets_of(stem, lowered)):
+    for at, _ in _STEM_SEARCH.places(lowered):
         if at < end or not (after := rest.match(lowered, at)):
             continue
         before = _BACKWARDS.match(lowered[max(at - _LONGEST, 0) : at][::-1])
