@@ -5,9 +5,8 @@ pydantic's own schema has all of those, and builds each model's validator on the
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
@@ -23,8 +22,7 @@ def schema_of(
     return _Writer(choices, without).model(shape)
 
 
-@dataclass(frozen=True)
-class _Writer:
+class _Writer(NamedTuple):
     choices: Mapping[str, Sequence[str]]
     without: Collection[str]
 

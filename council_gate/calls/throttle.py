@@ -8,6 +8,7 @@ service refuses again.
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from council_gate.domain.calls import Hindrance, TryLater
 
@@ -36,8 +37,7 @@ class Lane:
     answered_at: float = -math.inf
 
 
-@dataclass(frozen=True)
-class Ticket:
+class Ticket(NamedTuple):
     sent_at: float
     ended_before: int
     early: bool

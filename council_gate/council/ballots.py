@@ -3,10 +3,10 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain
 from statistics import mean
+from typing import NamedTuple
 
 from council_gate.calls.clock import Stopwatch
 from council_gate.calls.stragglers import side_by_side
@@ -27,8 +27,7 @@ from council_gate.domain.scores import CORRECTNESS
 RULE_PRECEDENCE: tuple[RuleStatus, ...] = ("not_applicable", "met", "broken")
 
 
-@dataclass(frozen=True)
-class MemberReading:
+class MemberReading(NamedTuple):
     """One member's answer on all of one part."""
 
     ballot: Ballot

@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from council_gate.council.lookups import LookedUp, answer_block
 from council_gate.council.parts import Part, ReviewInput
@@ -21,8 +21,7 @@ COMMON = 25
 _CODE_IN_PROSE = re.compile(r"`[^`\n]+`|\b\w+(?=\()|\b\w*(?:_|[a-z][A-Z])\w*")
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     files: Files
     context: tuple[Snippet, ...]
 

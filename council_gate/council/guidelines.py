@@ -1,7 +1,6 @@
 """The project's guideline files, and which of them go with some paths."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from council_gate.domain.hashing import digest
@@ -19,8 +18,7 @@ class Guideline(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Guidelines:
+class Guidelines(NamedTuple):
     files: tuple[Guideline, ...] = ()
     """The most general first."""
 

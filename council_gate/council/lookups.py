@@ -1,8 +1,8 @@
 """A member that asks for code is shown it, and is asked again. Its last answer counts."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Generic
+from dataclasses import replace
+from typing import Generic, NamedTuple
 
 from council_gate.calls.caller import Caller
 from council_gate.calls.clock import Stopwatch
@@ -48,15 +48,13 @@ def snippets_of(answers: Iterable[LookupAnswer]) -> tuple[Snippet, ...]:
     return tuple(snippet for answer in answers for snippet in answer.snippets)
 
 
-@dataclass(frozen=True)
-class LookedUp:
+class LookedUp(NamedTuple):
     member: str
     stage: str
     answer: LookupAnswer
 
 
-@dataclass(frozen=True)
-class LastReply(Generic[T]):
+class LastReply(NamedTuple, Generic[T]):
     reply: T
     shown: tuple[Snippet, ...]
     """The code that the member looked up on the way to it."""

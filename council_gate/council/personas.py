@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import cycle
 
@@ -55,7 +54,7 @@ def cast(
     if rotate_by is not None and len(dealt) > 1:
         step = 1 + int(digest(rotate_by), 16) % (len(dealt) - 1)
         dealt = dealt[step:] + dealt[:step]
-    return tuple(m if m.persona else replace(m, persona=dealt.pop(0)) for m in members)
+    return tuple(m if m.persona else m._replace(persona=dealt.pop(0)) for m in members)
 
 
 def specialties(files: Sequence[FileChange]) -> list[str]:

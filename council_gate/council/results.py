@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from council_gate.domain.case import Finding, PartResult
 
@@ -17,8 +18,7 @@ class PartAnswer:
     examined: bool = False
 
 
-@dataclass(frozen=True)
-class Recheck:
+class Recheck(NamedTuple):
     finding: Finding
     """With this round's rulings alone."""
     in_doubt: frozenset[str] = frozenset()

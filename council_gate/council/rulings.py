@@ -2,8 +2,8 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from council_gate.calls.fences import Block, fenced, one_line
 from council_gate.calls.questions import Question
@@ -57,8 +57,7 @@ class RulingsReply(Frozen):
     lookups: tuple[Lookup, ...] = ()
 
 
-@dataclass(frozen=True)
-class QuotedRuling:
+class QuotedRuling(NamedTuple):
     ruling: Ruling
     quote: str
     """As the member wrote it."""
@@ -138,7 +137,7 @@ class RulingAsker:
         question = self._question(stage, findings, excerpt, [*map(answer_block, answers), *claims])
         last = await self.asker.ask(member, question)
 
-        shown = replace(excerpt, context=(*excerpt.context, *snippets_of(answers), *last.shown))
+        shown = excerpt._replace(context=(*excerpt.context, *snippets_of(answers), *last.shown))
         results: dict[int, RulingResult] = {}
         for number, key in enumerate(keys, 1):
             raw = _ruling_on(f"finding-{number}", last.reply)
@@ -161,7 +160,7 @@ class RulingAsker:
         excerpt = self.excerpts.about(findings, self.part, budget)
         shown = {file.path for file in excerpt.files}
         pushed = tuple(file for file in self.pushed if file.path not in shown)
-        excerpt = replace(excerpt, files=(*excerpt.files, *fitting(pushed, (), budget // 3)))
+        excerpt = excerpt._replace(files=(*excerpt.files, *fitting(pushed, (), budget // 3)))
         rules = self._cited_rules(findings)
         if any(rule.scope == "change" for rule in rules):
             budget = budget * OVERVIEW_CHARS // PART_CHARS

@@ -1,8 +1,7 @@
 """Decides which files are put to the council, which are skipped, and which cannot be read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from council_gate.diff.attributes import applying_to, generated, stored_in_lfs
 from council_gate.diff.media import named_family
@@ -27,8 +26,7 @@ _ALL_FOREIGN = (
 )
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     read: tuple[FileChange, ...]
     left_out: tuple[FileResult, ...]
 
@@ -78,10 +76,10 @@ def completed(
         whole = submission.as_added(moved) if submission.as_added else ()
         at_hand = {file.path: file for file in whole}
         additions = {f.path: _addition(f, at_hand.get(f.path), reasons[f.path]) for f in moved}
-        submission = replace(submission, as_moved=files)
+        submission = submission._replace(as_moved=files)
         files = tuple(additions.get(file.path, file) for file in files)
     change = submission.change.model_copy(update={"files": files})
-    return replace(submission, change=change, reload=None)
+    return submission._replace(change=change, reload=None)
 
 
 def _addition(file: FileChange, whole: FileChange | None, why: str) -> FileChange:

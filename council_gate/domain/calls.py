@@ -1,8 +1,7 @@
 """The seam between the council and a model service."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from council_gate.domain.frozen import Frozen
 
@@ -132,16 +131,14 @@ class Model(Protocol):
         """US dollars, or None if unknown."""
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     name: str
     models: tuple[Model, ...]
     """The first choice, then its fallbacks."""
     persona: str = ""
 
 
-@dataclass(frozen=True)
-class Council:
+class Council(NamedTuple):
     members: tuple[Member, ...]
     chair: Member | None = None
     """An outside chair, if the tier or the user names one."""

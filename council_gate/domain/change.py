@@ -1,7 +1,6 @@
 """A change as every source delivers it, and the files on either side of it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
@@ -143,8 +142,7 @@ class Tree(Files, Protocol):
         """The files with a line that holds this exact text. A failure is a GateError."""
 
 
-@dataclass(frozen=True)
-class Submission:
+class Submission(NamedTuple):
     change: Change
     base: Base | None = None
     """Where policy is read: the tip of the base branch, never the merge base."""

@@ -1,6 +1,6 @@
 """What is remembered of a pull request or a branch from one run to the next."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from council_gate.domain.calls import Usage
 from council_gate.domain.case import Dismissal, FileResult, Finding, PartResult
@@ -151,7 +151,7 @@ class ThreadReply(Frozen):
     text: str
 
 
-class History(Frozen):
+class History(NamedTuple):
     """All that a store knows. Only `record` is signed, and only it is already masked."""
 
     record: Record | None = None

@@ -1,7 +1,6 @@
 """`/council-gate ...` in what people write."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from council_gate.domain.hashing import digest
@@ -13,8 +12,7 @@ _HIDDEN = r"<!--.*?(?:-->|\Z)"
 _FENCED = r"^([ \t]*+)[-+*>.)\d \t]*+(`{3,}+|~{3,}+).*?(?:^\1?[> ]{0,3}\2|\Z)"
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     name: str
     argument: str
     source: Written

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from council_gate.domain.case import Finding, Override
 from council_gate.domain.frozen import Frozen
@@ -34,8 +34,7 @@ class Envelope(Frozen):
     """A digest of the comment's sentences that do not follow from the rest."""
 
 
-@dataclass(frozen=True)
-class Posted:
+class Posted(NamedTuple):
     """One of this gate's comments."""
 
     comment: Comment
@@ -43,8 +42,7 @@ class Posted:
     signed: bool
 
 
-@dataclass(frozen=True)
-class FindingThread:
+class FindingThread(NamedTuple):
     number: int
     first: Posted
     last_notice: Posted | None

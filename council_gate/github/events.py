@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from council_gate.domain.errors import GateError
 from council_gate.domain.frozen import Frozen
@@ -16,8 +15,7 @@ from council_gate.github.status import StatusPlace
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     repo: Repo
     head: str
     base: str | None
@@ -168,7 +166,7 @@ def _pull_request(repo: Repo, env: Mapping[str, str]) -> Target:
         pull = repo.pull(told.number)
     same_base = (pull.state, pull.base.ref) == (told.state, told.base.ref)
     target = pull_target(repo, pull, base.result() if same_base else None)
-    return replace(target, new_code=event.action in ("opened", "synchronize") and not pull.draft)
+    return target._replace(new_code=event.action in ("opened", "synchronize") and not pull.draft)
 
 
 def _issue_comment(repo: Repo, env: Mapping[str, str]) -> Target:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 
 from council_gate.config.load import CONFIG_NAMES
 from council_gate.config.settings import RepoConfig, Settings
@@ -78,7 +77,7 @@ class GitHubForge:
             "notes": (*found.change.notes, *filter(None, [target.note]), *notes),
         }
         repository = target.repo.client.host.qualified(target.repo.name)
-        return replace(found, change=found.change.model_copy(update=about), repository=repository)
+        return found._replace(change=found.change.model_copy(update=about), repository=repository)
 
     def base(self) -> Base | None:
         target = self._target
@@ -191,7 +190,7 @@ class GitHubForge:
         if target.base and not target.rewritten:
             found = self._checkout(target.base, target.head)
         if found and target.policy != target.base:
-            return replace(found, base=self.base())
+            return found._replace(base=self.base())
         return found or self._fetch(target)
 
     def _fetch(self, target: Target) -> Submission:
@@ -204,7 +203,7 @@ class GitHubForge:
             if base:
                 pool.submit(base.read, USUAL_POLICY)
             found = fetch_change(target)
-        return replace(found, base=base, head=archive)
+        return found._replace(base=base, head=archive)
 
     def _reviews(self, pull: Pull) -> Sequence[PullReview]:
         if self._pull_history:

@@ -4,7 +4,7 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Set
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from council_gate.domain.calls import (
     CHARS_PER_TOKEN,
@@ -43,8 +43,7 @@ _ENDINGS: dict[str, tuple[FailureKind, str]] = {
 }
 
 
-@dataclass(frozen=True)
-class Shared:
+class Shared(NamedTuple):
     """What the models of one run have in common."""
 
     http: Http

@@ -1,7 +1,6 @@
 """From the council's answers to the new record."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from council_gate.council.results import PartAnswer
 from council_gate.domain.calls import total
@@ -64,8 +63,7 @@ def unanswered(agenda: Agenda, answers: Answers) -> Agenda:
     asked = {path for answer in answers.parts for path in answer.result.paths}
     judged = {rule for answer in answers.parts for rule in answer.change_rules}
     ruled = answers.rechecks.keys() | answers.examined.keys()
-    return replace(
-        agenda,
+    return agenda._replace(
         to_read=agenda.to_read - asked,
         rules=tuple(rule for rule in agenda.rules if rule not in judged),
         due={number: due for number, due in agenda.due.items() if due.key not in ruled},

@@ -1,8 +1,8 @@
 """From the old record, the change and what people wrote, to what must be asked."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 from council_gate.domain.case import Finding
 from council_gate.domain.record import MAX_ANSWERS, History, Lead, Record, ThreadReply, Tracked
@@ -25,8 +25,7 @@ MAX_REPLIES = 8
 MAX_REPLY_CHARS = 3000
 
 
-@dataclass(frozen=True)
-class Due:
+class Due(NamedTuple):
     """A finding that must be put to the members."""
 
     finding: Finding
@@ -38,8 +37,7 @@ class Due:
     """The same question has the same key, whichever record it came from."""
 
 
-@dataclass(frozen=True)
-class Agenda:
+class Agenda(NamedTuple):
     record: Record
     """Brought up to this revision as far as it can be with nobody asked."""
     revision: Revision

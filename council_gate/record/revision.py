@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from council_gate.domain.case import Finding, LookupMade
 from council_gate.domain.change import FileChange
@@ -13,8 +13,7 @@ from council_gate.record.stamps import stamp
 _ABOUT_THE_DESCRIPTION = r"(?i)descri|title|pull request|\bPRs?\b|commit message|ticket|issue"
 
 
-@dataclass(frozen=True)
-class Revision:
+class Revision(NamedTuple):
     """`locate` and `mask` are called only where something differs, as they are slow to start."""
 
     survey: Survey

@@ -1,7 +1,6 @@
 """A change from this machine: a branch, the index, the working tree or a patch."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -60,7 +59,7 @@ def unchanged(cwd: Path, env: Mapping[str, str]) -> Submission:
     git = Git(cwd, env).at_root()
     default = refs.default_branch(git)
     tip = default.tip if default else refs.resolve(git, ["HEAD"]).get("HEAD")
-    return replace(_in_repository(git, Change(files=()), tip), head=WorkingTree(git))
+    return _in_repository(git, Change(files=()), tip)._replace(head=WorkingTree(git))
 
 
 def submission(
@@ -69,7 +68,7 @@ def submission(
     """`change` is all but the files, and `policy` is the commit that holds the policy."""
     files, reload = load_files(source)
     found = _in_repository(git, change.model_copy(update={"files": files}), policy)
-    return replace(found, head=tree, reload=reload, as_added=partial(as_added, GitBlobs(git).read))
+    return found._replace(head=tree, reload=reload, as_added=partial(as_added, GitBlobs(git).read))
 
 
 def _in_repository(git: Git, change: Change, policy: str | None) -> Submission:
@@ -110,4 +109,4 @@ def _from_git(git: Git, base: str | None, head: str | None, staged: bool) -> Sub
     found = submission(git, source, change.model_copy(update=facts), policy, tree)
     if target and start == end and not (found.change.files or found.change.untracked):
         refs.check_really_empty(target, start, head or "HEAD")
-    return replace(found, branch=refs.branch_named(git, head or "HEAD"))
+    return found._replace(branch=refs.branch_named(git, head or "HEAD"))

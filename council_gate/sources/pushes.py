@@ -1,7 +1,6 @@
 """What a push would bring to a remote."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -104,8 +103,8 @@ def from_span(cwd: Path, env: Mapping[str, str], span: Span) -> Submission:
         notes=span.notes,
     )
     source = GitDiff(git, span.start or refs.empty_tree(git), span.head)
-    return replace(
-        submission(git, source, change, span.policy, StoredTree(git, span.head)),
+    found = submission(git, source, change, span.policy, StoredTree(git, span.head))
+    return found._replace(
         branch=refs.branch_named(git, span.source),
         history=partial(additions, git, span.head, span.on_remote),
     )

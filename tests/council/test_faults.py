@@ -4,7 +4,6 @@ import asyncio
 import json
 import random
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -95,7 +94,7 @@ def test_a_fallback_answers_and_is_recorded():
     panel = Panel(failing("denied", "HTTP 404"), None)
     first, second = panel.council.members
     chained = Member("a", (*first.models, Scripted("spare")))
-    panel.council = replace(panel.council, members=(chained, second))
+    panel.council = panel.council._replace(members=(chained, second))
     review = panel.review()
     assert review.verdict == "PASS"
     assert review.members[0].notes == ("spare answered as a fallback",)
@@ -230,7 +229,7 @@ def test_no_mix_of_faults_and_votes_gives_a_forbidden_pass():
             return {"findings": [report(quote, path=path)], "verdict": "reject"}
 
         council = Panel(*[script] * seats, chair=rng.choice([None, script])).council
-        council = replace(council, members=cast(council.members))
+        council = council._replace(members=cast(council.members))
         brief = ReviewInput(files[:count], rubric, Context((), None, bool, str))
         parts = [Part((f,), whole=count == 1, number=n) for n, f in enumerate(brief.files)]
         caller = Caller(Clock(asyncio.get_running_loop().time() + 600), str)

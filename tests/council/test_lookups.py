@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -90,7 +89,7 @@ def test_a_repeated_or_empty_lookup_costs_no_call(lookup, calls):
 
 def test_a_bare_patch_offers_no_lookups():
     panel = Panel(curious(member(), first=member(report())), member(), member())
-    panel.review(replace(change(), base=None, head=None))
+    panel.review(change()._replace(base=None, head=None))
     sent = panel.asked("ballot") + panel.asked("examine")
     assert len(sent) == 5
     assert all("lookup" not in f"{r.system} {r.prompt} {r.answer_schema}" for r in sent)

@@ -1,7 +1,5 @@
 """The cache, the memory of blockers, and the fast path."""
 
-from dataclasses import replace
-
 import pytest
 
 from council_gate.council import fast_path
@@ -68,7 +66,7 @@ def test_a_whitespace_push_does_not_shake_off_a_blocker(tmp_path):
 
 def small(number):
     change = submission({}, {"notes.py": f"NUMBER = {number}\n"})
-    return replace(change, branch=f"topic-{number}")
+    return change._replace(branch=f"topic-{number}")
 
 
 def test_one_member_passes_a_small_change_alone(tmp_path, monkeypatch):

@@ -1,7 +1,5 @@
 """Whole reviews of one local branch, with nothing kept between them but the record."""
 
-from dataclasses import replace
-
 from council_gate.domain.record import DismissCommand
 from council_gate.record.dismissals import with_dismissals
 from council_gate.store.records import BranchRecord
@@ -31,7 +29,7 @@ class Branch:
         self.panel.env["XDG_CACHE_HOME"] = str(self.home / f"cache-{id(self.panel)}")
         self.kept = [*getattr(self, "kept", []), self.panel]
         before = {"stats.py": BEFORE} | (base or {})
-        change = replace(submission(before, files, **about), branch=branch)
+        change = submission(before, files, **about)._replace(branch=branch)
         return self.panel.review(change, **flags or {})
 
     def sent(self):

@@ -95,7 +95,7 @@ async def _convene(query: Query, job: Job) -> Panel:
         council = await qualify(council, job.run, settings.timeout)
     order = ROLES if query.mode == "proposal" else DEFAULT_ORDER
     rotate_by = material.question if settings.rotate else None
-    council = replace(council, members=cast(council.members, rotate_by, order))
+    council = council._replace(members=cast(council.members, rotate_by, order))
 
     inquiry = _inquiry(query, material, council, settings)
     seconds = _time_limit(query, inquiry.rounds, council, settings)

@@ -96,7 +96,7 @@ async def set_up(samples: Sequence[Sample], request: JobRequest, run: Run) -> As
 
 
 async def _planned(sample: Sample, today: Job) -> PlannedChange:
-    submission = replace(sample.submission, base=today.submission.base, root=None)
+    submission = sample.submission._replace(base=today.submission.base, root=None)
     request = JobRequest(today.request.flags, lambda _: submission, today.council, rehearsal=True)
     async with Job(request, today.run.restarted()) as job:
         try:

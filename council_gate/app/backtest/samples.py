@@ -1,7 +1,7 @@
 """The changes to test on: picked from history, or listed in a file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -119,4 +119,4 @@ def _commit(repository: Path, env: Mapping[str, str], name: str) -> tuple[str, S
 
 
 def _worded(submission: Submission, wording: Mapping[str, str]) -> Submission:
-    return replace(submission, change=submission.change.model_copy(update=wording))
+    return submission._replace(change=submission.change.model_copy(update=wording))

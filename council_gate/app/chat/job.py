@@ -270,4 +270,4 @@ def _council_of(transcript: Transcript) -> list[str]:
 
 def _named(member: Member) -> Member:
     """In a room, members are told apart by their personas."""
-    return replace(member, name=f"{member.models[0].name}@{member.persona}")
+    return member._replace(name=f"{member.models[0].name}@{member.persona}")

@@ -1,7 +1,7 @@
 """What the first round of calls would send and cost, before any is made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from council_gate.calls.budget import EXPECTED_OUTPUT_TOKENS, expected_cost
 from council_gate.calls.caller import cache_key, request_for
@@ -12,8 +12,7 @@ from council_gate.domain.errors import GateError, TooLarge
 from council_gate.domain.limits import HOW_TO_NARROW
 
 
-@dataclass(frozen=True)
-class Planned:
+class Planned(NamedTuple):
     part: str
     request: Request
     usage: Usage

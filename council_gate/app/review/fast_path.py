@@ -30,7 +30,7 @@ async def read_by_fast_path(
     job: Job, outcome: Outcome, whole: Deliberation, parts: Sequence[Part]
 ) -> None:
     caller, answers = whole.caller, outcome.answers
-    one = replace(whole.council, members=whole.council.members[:1])
+    one = whole.council._replace(members=whole.council.members[:1])
     answers.fast_path = True
     await deliberate(replace(whole, council=one, alone=True), parts)
     if caller.waiting:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from council_gate.config.settings import Settings
 from council_gate.council.guidelines import Guideline, Guidelines, folders_above
@@ -15,8 +15,7 @@ from council_gate.domain.change import Base, Submission
 MAX_READ = 100
 
 
-@dataclass(frozen=True)
-class FoundGuidelines:
+class FoundGuidelines(NamedTuple):
     guidelines: Guidelines
     """Whole and unmasked."""
     edited: frozenset[str]

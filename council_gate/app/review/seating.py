@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
-from dataclasses import replace
 
 from council_gate.app.run import Run
 from council_gate.config.settings import Settings
@@ -38,7 +37,7 @@ def seat_for(council: Council, files: Sequence[FileChange], settings: Settings) 
     members = cast(council.members, seed)
     if settings.specialist:
         members = with_specialist(members, files)
-    return replace(council, members=members)
+    return council._replace(members=members)
 
 
 async def _seat(settings: Settings, registry: Registry) -> Council:

@@ -52,10 +52,10 @@ async def qualify(council: Council, run: Run, timeout: float | None = None) -> C
     if not passed:
         raise (GateError if outage else Unqualified)(" ".join([*notes, WAY_OUT]))
     if not notes:
-        return replace(council, on_trial=False)
+        return council._replace(on_trial=False)
     notes.append(f"So every seat went to {' and '.join(model.name for model in passed)}.")
     members = _reseated(council.members, passed)
-    return replace(council, members=members, notes=(*council.notes, *notes), on_trial=False)
+    return council._replace(members=members, notes=(*council.notes, *notes), on_trial=False)
 
 
 def remembered(model: Model, run: Run) -> str | None:
