@@ -11,7 +11,8 @@ import yaml
 
 from council_gate import __version__
 from council_gate.cli.group import COMMANDS
-from council_gate.config.load import PREFIX, read_policy_file
+from council_gate.config.load import PREFIX
+from council_gate.config.policy_file import read_policy_file
 from council_gate.config.rubrics import RubricFile, built_in, parse_rubric
 from council_gate.config.settings import Endpoint, Preferences, RuleEntry, Settings
 from council_gate.domain.decide import PASSING

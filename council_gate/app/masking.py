@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from council_gate.app.run import Run
 from council_gate.config.settings import Settings
@@ -11,15 +11,19 @@ from council_gate.diff.names import is_prose
 from council_gate.domain.change import Change
 from council_gate.domain.errors import GateError
 from council_gate.providers.keys import own_keys
-from council_gate.redaction.redact import Redactor
 from council_gate.redaction.scanner import load_ahead, needs_the_scanner, scanner
+
+if TYPE_CHECKING:
+    from council_gate.redaction.redact import Redactor
 
 _SEVERAL_FILES = 3
 """The context of that many nearly always holds something that might be a token."""
 
 
-def redactor(settings: Settings, run: Run) -> Redactor:
+def redactor(settings: Settings, run: Run) -> "Redactor":
     """Make it after seating, which is when a key from the keychain becomes known."""
+    from council_gate.redaction.redact import Redactor  # While the scanner loads.
+
     return Redactor(scanner(run.env), own_keys(run.env, settings.endpoints))
 
 

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from council_gate.config.documents import MAX_BYTES, read_mapping, spelled, validated
 from council_gate.config.settings import Preferences, RepoConfig, Settings
-from council_gate.diff.patterns import matcher
+from council_gate.config.validation import spelled, validated
 from council_gate.domain.errors import GateError
-from council_gate.domain.members import HOSTED, parse_member
+from council_gate.domain.limits import MAX_CONFIG_BYTES
 
 CONFIG_NAMES = (".council-gate.yml", ".council-gate.yaml")
 PREFIX = "COUNCIL_GATE_"
@@ -52,42 +51,7 @@ def _check_source(settings: Settings) -> None:
         raise GateError("Choose one source: --base [--head], --staged, --diff or --pr.")
 
 
-def read_policy_file(name: str, data: bytes) -> RepoConfig:
-    """A repository's config, which may not reach beyond review policy and hosted members."""
-    values = read_mapping(name, data)
-    reserved = {
-        spelled(key) for key in Settings.model_fields.keys() - RepoConfig.model_fields.keys()
-    }
-    for key in sorted(values.keys() & reserved):
-        raise GateError(f"{name}: {key}: a repository may not set this. Give it as a flag.")
-    policy = validated(RepoConfig, values, name)
-    _check_patterns(name, policy)
-    for text in filter(None, (*policy.members, policy.chair)):
-        try:
-            links = parse_member(text).links
-        except GateError as error:
-            raise GateError(f"{name}: members: {error}") from None
-        for link in (link for link in links if link.provider not in HOSTED):
-            raise GateError(
-                f"{name}: members: a repository may seat only {', '.join(sorted(HOSTED))}. "
-                f"Name {link} with --members or in your own config."
-            )
-    return policy
-
-
-def _check_patterns(name: str, config: RepoConfig) -> None:
-    """Here, a wrong one is found before it is merged, and not by the first change that needs it."""
-    lists = [config.ignore, config.allow_secrets, *config.tiers.values()]
-    lists += [rule.paths for rule in config.rules]
-    if "guidelines" in config.model_fields_set:
-        lists.append(config.guidelines)
-    try:
-        matcher([pattern for patterns in lists for pattern in patterns])
-    except GateError as error:
-        raise GateError(f"{name}: {error}") from None
-
-
-def read_file(path: Path, what: str, limit: int = MAX_BYTES) -> bytes:
+def read_file(path: Path, what: str, limit: int = MAX_CONFIG_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -113,6 +77,8 @@ def _user_config(env: Mapping[str, str]) -> Preferences | None:
     path = user_config_path(env)
     if path is None or not os.path.isfile(path):  # noqa: PTH113 (Path raises on a closed home.)
         return None
+    from council_gate.config.documents import read_mapping  # Else YAML loads with the scanner.
+
     return validated(Preferences, read_mapping(str(path), read_file(path, "config")), str(path))
 
 

@@ -7,8 +7,9 @@ from typing import Annotated
 import yaml
 from pydantic import AfterValidator, Field
 
-from council_gate.config.documents import read_mapping, spelled, validated
+from council_gate.config.documents import read_mapping
 from council_gate.config.settings import AnyCase, AnySeverity, Name, RuleEntries, RuleEntry, Strict
+from council_gate.config.validation import spelled, validated
 from council_gate.domain.errors import GateError, nearest
 from council_gate.domain.rubric import SEVERITIES, Criterion, Rubric, Rule, Severity
 

@@ -1,5 +1,6 @@
 """Stated limits. Past one on the whole change, the run is refused before any call."""
 
+MAX_CONFIG_BYTES = 200_000
 MAX_CHANGE_BYTES = 50_000_000
 MAX_CHANGE_LINES = 500_000
 MAX_CHANGE_FILES = 10_000

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from council_gate.app.setup import init
 from council_gate.cli.init import command
-from council_gate.config.load import read_policy_file
+from council_gate.config.policy_file import read_policy_file
 from council_gate.config.settings import RepoConfig
 from council_gate.domain.errors import GateError
 from tests.support.repo import Repo

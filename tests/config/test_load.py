@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from council_gate.config.load import Layers, read_policy_file
+from council_gate.config.load import Layers
+from council_gate.config.policy_file import read_policy_file
 from council_gate.domain.errors import GateError
 
 TEXT = "# café\ntier: high\nconfidence-threshold: 0.7\nignore: ['*.gen.py']\n"

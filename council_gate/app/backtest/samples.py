@@ -7,9 +7,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from council_gate.config.documents import read_mapping, validated
+from council_gate.config.documents import read_mapping
 from council_gate.config.load import read_file
 from council_gate.config.settings import AnyCase, Strict
+from council_gate.config.validation import validated
 from council_gate.domain.backtest import Label
 from council_gate.domain.change import Submission
 from council_gate.domain.errors import GateError

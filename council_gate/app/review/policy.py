@@ -9,7 +9,8 @@ from typing import get_args
 from council_gate.app.masking import masked, redactor
 from council_gate.app.review.guidelines import find_guidelines
 from council_gate.app.run import Run
-from council_gate.config.load import CONFIG_NAMES, Layers, read_file, read_policy_file
+from council_gate.config.load import CONFIG_NAMES, Layers, read_file
+from council_gate.config.policy_file import read_policy_file
 from council_gate.config.rubrics import built_in, load_rubric, with_rules
 from council_gate.config.settings import RepoConfig, Settings, Tier
 from council_gate.council.guidelines import Guidelines

@@ -2,6 +2,7 @@
 
 import json
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from council_gate import __version__
@@ -38,6 +39,9 @@ class ChangeInView:
             get_ready_to_mask(job.submission.change, job.run)
         from council_gate.app.review.prepare import prepare  # An unchanged change needs no context.
 
+        # Masking may have to wait for the scanner, and the calls will need these next.
+        for name in ("council_gate.app.review.asking", "httpcore"):
+            import_module(name)
         return prepare(job.submission, job.policy, job.run)
 
     def label(self) -> str:
