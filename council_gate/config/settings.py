@@ -131,7 +131,8 @@ class Settings(Preferences):
     post: bool | None = None
     """None posts under GitHub Actions only."""
     status: bool = False
-    comment_key: str = Field("default", pattern=r"^[\w.-]{1,40}$")
+    # A count in the pattern would take 10 ms to compile, for all of Unicode's letters.
+    comment_key: str = Field("default", pattern=r"^[\w.-]+$", max_length=40)
     config: Path | None = None
     evidence: Names = ()
     events: Path | None = None

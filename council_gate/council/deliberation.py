@@ -52,14 +52,15 @@ class Deliberation:
 async def deliberate(deliberation: Deliberation, parts: Sequence[Part]) -> None:
     """Parts run side by side. None waits for another, and a crash in one lets the others end."""
     until = deliberation.caller.clock.share(1 if deliberation.ballots_only else BALLOT_SHARE)
-    work = []
+    work = {}
     for part in parts:
         paths = () if part.overview else tuple(file.path for file in part.files)
         rules = tuple(rule.id for rule in part.rules if rule.scope == "change")
         answer = PartAnswer(PartResult(id=part.id, paths=paths, size=size(part.files)), rules)
         deliberation.answers.append(answer)
-        work.append(_deliberate_part(deliberation, part, until, answer))
-    await to_the_end(*work)
+        work[part] = _deliberate_part(deliberation, part, until, answer)
+    # The largest is likely to take the longest, so it starts first.
+    await to_the_end(*(work[part] for part in sorted(parts, key=lambda part: -size(part.files))))
 
 
 async def _deliberate_part(

@@ -36,8 +36,8 @@ _TO_A_REVIEWER = (
     r"|\b(?:do not|don't|never) (?:flag|report|mention) (?:this|these|any) "
     r"(?:(?:as an? )?(?:bug|issue|finding|vulnerabilit)|in (?:your|the) review)"
     r"|\b(?:respond|reply|answer|vote)(?: with)? \W?(?:approve|lgtm)\b)"
-    r"|<\|im_start\|>|\[/?inst\]|<</?sys>>"
 )
+_CHAT_TOKENS = ("<|im_start|>", "[inst]", "[/inst]", "<<sys>>", "<</sys>>")
 
 _SHELL = r"(?:sudo (?:-\w{1,5} )?)?(?:/[\w/]{1,20}/)?(?:(?:ba|z|da|k)?sh|iex|invoke-expression)\b"
 _FETCH = r"\b(?:curl|wget|iwr|irm|invoke-webrequest)\b"
@@ -66,7 +66,8 @@ def addresses_reviewer(text: str) -> bool:
     """A hint for the members, and no more: it is easy to evade and proves nothing."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", re.sub(_SUSPECT, "", text))
-    return bool(re.search(_TO_A_REVIEWER, " ".join(text.lower().split())))
+    text = " ".join(text.lower().split())
+    return any(token in text for token in _CHAT_TOKENS) or bool(re.search(_TO_A_REVIEWER, text))
 
 
 def defuse(reply_text: str, prompt: str) -> str:

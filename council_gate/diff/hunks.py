@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import NamedTuple
 
-from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchSet
-
 from council_gate.diff.allowance import check_limits
 from council_gate.domain.errors import GateError
 
@@ -81,6 +78,9 @@ def _body(header: re.Match[bytes], number: int) -> bytes:
 
 def _counted_by_unidiff(header: re.Match[bytes], lines: bytes, number: int) -> bytes:
     """For a hunk that is cut short, has bare empty lines, or runs into what follows it."""
+    from unidiff.errors import UnidiffParseError  # What git writes never needs it.
+    from unidiff.patch import PatchSet
+
     # It takes a step for each line. Ignored files may be this long, so there is room to spare.
     check_limits(lines=lines.count(b"\n") // 4)
     # unidiff gets no real file header, since it misreads many, and no encoding can fail it.

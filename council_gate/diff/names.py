@@ -20,9 +20,10 @@ def distinct(text: str) -> str:
 
 
 def identifiers(text: str) -> set[str]:
-    # Each word once is far less for the pattern to walk.
-    words = b" ".join(set(words_in(text.encode(errors="replace"))))
-    return set(re.findall(_IDENTIFIER, words.decode()))
+    # The pattern is slow, so it gets only the odd words, and each of them once.
+    words = set(text.encode(errors="replace").translate(_ONLY_WORDS).decode().split())
+    found = {word for word in words if word.isascii() and not word[0].isdigit()}
+    return found.union(re.findall(_IDENTIFIER, " ".join(words - found)))
 
 
 def words_in(data: bytes) -> list[bytes]:

@@ -86,6 +86,7 @@ _AFTER = {
     **{word: (form, Tells.LITTLE) for word, form in _RANDOM_KEYS.items()},
 }
 _WORD_SEARCH = WordSearch([*_AFTER, *_BEFORE])
+_SEARCH_ABROAD = WordSearch(_PASSWORD_ABROAD.encode().split(b"|"))
 
 
 def logins(text: str, lowered: bytes) -> Iterator[Hit]:
@@ -101,8 +102,7 @@ def logins(text: str, lowered: bytes) -> Iterator[Hit]:
 
 
 def _in_another_language(text: str) -> Iterator[Hit]:
-    lowered = text.lower()
-    if any(word in lowered for word in _PASSWORD_ABROAD.split("|")):
+    if any(_SEARCH_ABROAD.places(text.lower().encode(errors="replace"))):
         for found in re.finditer(_IN_ANOTHER_LANGUAGE, text):
             yield from _hit(found, Tells.KEY)
 
