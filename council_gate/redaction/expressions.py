@@ -24,8 +24,8 @@ _PRINTS = r"""^\{\{-?(?! *["'`]+(?:\{\{|\}\}))|^<%=(?! *(?:`|"#\{))"""
 _IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
 _LEADS = (
     r"\b(?:default|(?:default_)?value) ?=|\bd\(|(?:\|\||\belse\b| [?:] )[\s(]*"
-    rf"|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[\s(]+|{_PRINTS}"
-    rf"|(?<=\bor) {_IN_BRACKETS}[\s(]+"
+    rf"|\b(?:default|b64enc|quote|or|coalesce|ternary(?= ))[\s(]+|{_PRINTS}"
+    rf"|(?:(?<=\bor)|(?<=\bcoalesce|.\bternary))(?: [.$][\w.]*+| {_IN_BRACKETS})++[\s(]+"
 )
 _ARGUMENT = rf"(?:[^(),]|{_IN_BRACKETS})++"
 _FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""

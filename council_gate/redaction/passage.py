@@ -43,6 +43,8 @@ class Passage:
             elif is_random(self.value(hit)):
                 hits.append(hit._replace(in_code=True))
         hits = [*map(self._doubted_in_a_template, hits), *every_value(path, text, self._from_top)]
+        if hits and syntax_of(path).family == "settings":
+            hits = list(map(self._doubted_as_ruby, hits))
         for hit in private_keys(text, path, self._from_top):
             hits.append(hit._replace(in_code=not (hit.certain or self._holds(hit))))
         self.hits = merged(self._outside_masks(hits))
@@ -88,10 +90,12 @@ class Passage:
         return set()
 
     def _doubted_in_a_template(self, hit: Hit) -> Hit:
-        is_code = not self._template_code.isdisjoint(range(hit.start, hit.end))
-        if not is_code and syntax_of(self._path).family == "settings":
-            is_code = may_be_ruby(hit, self.text, self._path, self._from_top)
-        return hit._replace(in_code=True) if is_code and not hit.certain else hit
+        is_apart = hit.certain or self._template_code.isdisjoint(range(hit.start, hit.end))
+        return hit if is_apart else hit._replace(in_code=True)
+
+    def _doubted_as_ruby(self, hit: Hit) -> Hit:
+        is_ruby = not hit.certain and may_be_ruby(hit, self.text, self._path, self._from_top)
+        return hit._replace(in_code=True) if is_ruby else hit
 
     def _outside_masks(self, hits: list[Hit]) -> list[Hit]:
         """A reply quotes the masks that it was shown, and they must stay as they are."""

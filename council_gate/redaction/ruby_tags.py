@@ -3,25 +3,25 @@
 import re
 
 from council_gate.redaction.hits import Hit
+from council_gate.redaction.templates import EXPRESSION
+from council_gate.redaction.values import is_random
 
 # Rails fills in the files of config/ whatever their suffix.
 _MAY_HOLD_TAGS = r"\.erb$|(?:^|/)config/.+\.ya?ml$"
-_CALLS = r"""[A-Za-z\d_]&?\.[a-z_]+[?!]?(?:$|\W)|::|^%x|\w["'\[(]|^[a-z_]+[?!]$"""
+_CALLS = r"""^[A-Z]\w*&?\.[a-z_]+[?!]?(?:$|\W)|\w::[A-Za-z]|^%x|^\w+["'\[(]|^[a-z_]+[?!]$"""
+_ASSIGNS = r"(?:^\s*[@a-z_]\w*| [|+]*)=\s*$"
 _NEARBY = 200
 
 
 def may_be_ruby(hit: Hit, text: str, path: str, from_top: bool) -> bool:
-    before = text[max(hit.start - _NEARBY, 0) : hit.start].rpartition("\n")[2]
-    if before.endswith(("'", '"')):
-        return False
-    if before.rfind("<%") > before.rfind("%>"):  # It is judged with the rest of its expression.
-        return False
     opened, closed = (text.rfind(mark, 0, hit.start) for mark in ("<%", "%>"))
-    if opened > closed:
-        return True
+    if opened > closed:  # A tag of one line is judged as a whole.
+        return not re.compile(EXPRESSION).match(text, opened)
     if from_top or closed >= 0 or not re.search(_MAY_HOLD_TAGS, path.lower()):
         return False
     # The tag may open above the hunk.
+    before = text[max(hit.start - _NEARBY, 0) : hit.start].rpartition("\n")[2]
     value = text[hit.start : hit.end]
-    is_assigned = before.rstrip().endswith("=") and re.match("[a-z_]", value)
-    return bool(is_assigned or re.search(_CALLS, value))
+    if re.search(_ASSIGNS, before) and not (value.isalnum() and is_random(value)):
+        return True
+    return not before.endswith(("'", '"')) and bool(re.search(_CALLS, value))

@@ -30,7 +30,7 @@ TIGHT_TAG = r"<%(?s:.){0,500}?%>"
 
 _COMMENT = r"\{\{-? ?/\*|<%#"
 _STATEMENT = r"\{%|<%[^=]|\{\{-? *\$\w+ *:?="
-_CONTROL = rf"{_STATEMENT}|{_COMMENT}|\{{\{{-? *(?:if|else|end|range|with)\b"
+_CONTROL = rf"{_STATEMENT}|{_COMMENT}|\{{\{{-? *(?:if|else|end(?= *-?\}})|range|with)\b"
 _LINE_OF_CONTROLS = rf"(?m)^[ \t]*+(?:(?={_CONTROL})(?>{EXPRESSION})[ \t]*+)++(?=#|\r?$)"
 # Its value goes into a variable or a block, so its own line does not tell whether it is run.
 _KEEPS = rf"^(?:{_STATEMENT})|:=|(?<![\w.])(?:with|range|set|do)\b|^<%.+(?<![=!<>])=(?![=~>])"

@@ -76,6 +76,9 @@ FALLBACKS = [
     """a: "{{ b or ('sesame' | password_hash('sha512')) }}\"""",
     """a: "{{ b if b is not none else c | default('sesame') | yaml_encode }}\"""",
     'a: {{ (lookup "v1" "Secret" .Release.Namespace "db").data.a | default "sesame" }}',
+    'a: {{ or .Values.a .Values.b "sesame" }}',
+    'a: {{ coalesce .Values.a "sesame" }}',
+    'a: {{ ternary .Values.a "sesame" .Values.b }}',
     'a: {{ or (index .Values "db") "sesame" }}',
     'a: {{ ternary (randAlphaNum 9) "sesame42" (empty .b) | b64enc | quote }}',
     'a: <%= (ENV["A"].presence || "sesame").to_json %>',
@@ -154,6 +157,10 @@ COMMANDS = [
     ("secrets.yml", '{{ if .b | default "yes" }}run: {{ .c | default "reboot" }}{{ end }}'),
     ("secrets.yml", '{{ if .b }}run{{ else }}a{{ end }}: {{ .c | default "reboot" }}'),
     ("secrets.yml", 'run: {{ if eq (.b | default "https://a") .x }}{{ or .c "reboot" }}{{ end }}'),
+    ("secrets.yml", "command: \"{{ end | default('wipe') }}\""),
+    ("secrets.yml", "<%\n  gone = FileUtils.rm_rf 'data'\n%>"),
+    ("secrets.yml", '<%\n  tool = "wipe"\n  launch(tool)\n%>'),
+    ("config/database.yml", "<%password = Db2.drop_all!\n  a = 1"),
     (".env.j2", "A={{ 'x' }} {{ 'rm' }} {{ '/srv/data' }}"),
     (".env", 'A="{{ `wipe` }}"'),
     (".env", 'A="{{ default " wipe " }}"'),
@@ -228,7 +235,7 @@ def test_a_password_whose_key_is_above_the_hunk_counts_as_read(password):
     assert as_added("secrets.yml", f"  - {password}", start=20) == ("  - «»", "")
 
 
-@pytest.mark.parametrize("path", ["config/database.yml", "config/settings/a.yaml", "app.conf.erb"])
+@pytest.mark.parametrize("path", ["config/secrets.yml", "config/settings/a.yaml", "app.conf.erb"])
 @pytest.mark.parametrize("sign", [" = ", " =  ", ": "])
 @pytest.mark.parametrize("ruby", RUBY)
 @pytest.mark.parametrize(("above", "start"), [("", 20), ("<%\n" + "a = 1\n" * 100, 1)])
@@ -255,6 +262,19 @@ def test_a_password_that_is_spelt_like_ruby_is_still_masked(text):
 def test_a_password_beside_no_tag_is_masked_and_counts_as_read(line, start):
     shown, why_unread = as_added("app.conf.erb", line, start)
     assert shown.endswith(" «»") and not why_unread
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("config/compose.yml", "  - POSTGRES_PASSWORD=x8Kq2LmZp9Rt"),
+        ("config/application.yml", "url: jdbc:mysql://db/app?user=a&password=x8Kq2LmZp9Rt"),
+        ("config/secrets.yml", "  host: db.acme.io\n  key: x8Kq2LmZp9Rt"),
+    ],
+)
+def test_ordinary_settings_under_config_are_not_taken_for_ruby(path, line):
+    shown, why_unread = as_added(path, line, start=20)
+    assert "x8Kq" not in shown and not why_unread
 
 
 def test_an_apostrophe_in_a_tags_comment_does_not_show_a_password_below():
