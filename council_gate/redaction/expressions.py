@@ -24,8 +24,7 @@ _PRINTS = r"""^\{\{-?(?! *["'`]+(?:\{\{|\}\}))|^<%=(?! *(?:`|"#\{))"""
 _IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
 _LEADS = (
     r"\b(?:default|(?:default_)?value) ?=|\bd\(|(?:\|\||\belse\b| [?:] )[\s(]*"
-    rf"|\b(?:default|b64enc|quote|or|coalesce|ternary(?= ))[\s(]+|{_PRINTS}"
-    rf"|(?:(?<=\bor)|(?<=\bcoalesce|.\bternary))(?: [.$][\w.]*+| {_IN_BRACKETS})++[\s(]+"
+    rf"|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[\s(]+|{_PRINTS}"
 )
 _ARGUMENT = rf"(?:[^(),]|{_IN_BRACKETS})++"
 _FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""
@@ -36,10 +35,16 @@ _BEFORE_A_NAME = (
     rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{STRING},"
     rf"|\b(?:index|get|lookup)(?:{_GO_ARGUMENT})*+)\s*\Z"
 )
+# Any argument of these may be the one that is printed.
+_AMONG_CHOICES = (
+    rf"\b(?:(?:or|coalesce|ternary)(?:\s+(?:[.$\w][\w.]*+|{STRING}|{_IN_BRACKETS}))*+[\s(]+"
+    rf"|ternary\((?:{_ARGUMENT},)*+\s*)\Z"
+)
 _AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
 _AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
 _PERHAPS_A_VALUE = (
     rf"(?:{_LEADS}|{_FETCHES}.*?[,{{])\s*(?={_OPENS_A_VALUE})|{_AFTER_AN_INTERPOLATION}"
+    rf"|\b(?:coalesce|ternary)\b(?s:.*?)(?={_OPENS_A_VALUE})"
 )
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
 _WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
@@ -61,7 +66,9 @@ def values_in(code: str) -> Iterator[re.Match[str]]:
     for literal in re.finditer(LITERAL, code):
         before, after = without_text[: literal.start()], without_text[literal.end() :]
         seems_one = re.match(_AFTER_A_VALUE, after) or is_password_like(literal[0][1:-1])
-        if literal.start() in starts or (seems_one and not re.search(_BEFORE_A_NAME, before)):
+        is_a_choice = literal[0].strip("\"'") and re.search(_AMONG_CHOICES, before)
+        stands_as_one = literal.start() in starts or is_a_choice
+        if stands_as_one or (seems_one and not re.search(_BEFORE_A_NAME, before)):
             yield literal
 
 

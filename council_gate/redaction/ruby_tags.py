@@ -8,8 +8,10 @@ from council_gate.redaction.values import is_random
 
 # Rails fills in the files of config/ whatever their suffix.
 _MAY_HOLD_TAGS = r"\.erb$|(?:^|/)config/.+\.ya?ml$"
-_CALLS = r"""^[A-Z]\w*&?\.[a-z_]+[?!]?(?:$|\W)|\w::[A-Za-z]|^%x|^\w+["'\[(]|^[a-z_]+[?!]$"""
-_ASSIGNS = r"(?:^\s*[@a-z_]\w*| [|+]*)=\s*$"
+# A host's name has dots too, but no capital first, and no `_`, `!` or comma last.
+_METHOD = r"^[A-Z]\w*&?\.[a-z_]+(?:$|\W)|\.[a-z]*_\w*$|\.[a-z_]\w*[?!,]|^[a-z_]\w*[?!],?$"
+_CALLS = rf"""{_METHOD}|^(?:[@$][a-z]|%x|\w+["'\[(])|::[A-Za-z]|&\."""
+_ASSIGNS = r"""(?:^\s*[@$a-z_][\w.:"'\[\]]*| )[|+]*=\s*$"""
 _NEARBY = 200
 
 
@@ -22,6 +24,7 @@ def may_be_ruby(hit: Hit, text: str, path: str, from_top: bool) -> bool:
     # The tag may open above the hunk.
     before = text[max(hit.start - _NEARBY, 0) : hit.start].rpartition("\n")[2]
     value = text[hit.start : hit.end]
-    if re.search(_ASSIGNS, before) and not (value.isalnum() and is_random(value)):
+    is_no_name = re.fullmatch(r"[A-Za-z\d]{10,}", value) and is_random(value)
+    if re.search(_ASSIGNS, before) and not is_no_name:
         return True
     return not before.endswith(("'", '"')) and bool(re.search(_CALLS, value))

@@ -48,6 +48,7 @@ TANGLED = [
     """a: "{{ c ~ \\"sesame\\" if dev else b }}\"""",
     """a: '{{ pillar.get(''db'', ''sesame'') }}'""",
     """a: {{ or (tpl (.a | default "") .) "sesame" }}""",
+    """a: {{ coalesce .a .b `sesame` }}""",
     """a: <%= ENV.fetch("A", "") + "sesame\\n" %>""",
     """a: {{ printf "%s\\n" "sesame!" | b64enc }}""",
     """a: "{{ lookup('pipe', 'openssl passwd -6 sesame42') }}\"""",
@@ -79,6 +80,11 @@ FALLBACKS = [
     'a: {{ or .Values.a .Values.b "sesame" }}',
     'a: {{ coalesce .Values.a "sesame" }}',
     'a: {{ ternary .Values.a "sesame" .Values.b }}',
+    'a: {{ or .Values.a ("sesame" | sha256sum) | quote }}',
+    'a: {{ ternary "sesame" "sesame" .Values.b | b64enc }}',
+    'a: {{ ternary "" "sesame" .Values.b }}',
+    'a: {{- coalesce .Values.a\n    .Values.b  "sesame" }}',
+    """a: "{{ prod | ternary('sesame', 'sesame') }}\"""",
     'a: {{ or (index .Values "db") "sesame" }}',
     'a: {{ ternary (randAlphaNum 9) "sesame42" (empty .b) | b64enc | quote }}',
     'a: <%= (ENV["A"].presence || "sesame").to_json %>',
@@ -112,6 +118,7 @@ PASSED_ON = [
     """{{ query("pipe", b | default("wipe")) }}""",
 ]
 RUBY = ["Db.drop", "wipe_all!", "%x[reboot]", "system'reboot'", "S3::Bucket.clear!", "User&.wipe"]
+RUBY += ["s3_bucket.clear!,", "@s3_bucket.delete", "::Db2.drop", "db2.drop_all"]
 NUMBERS = ["482913", "-482913", "4829.13", "0xDEADBEEF"]
 COMMANDS = [
     ("secrets.yml", "command: \"{{ b | d('wipe') }}\""),
@@ -236,12 +243,18 @@ def test_a_password_whose_key_is_above_the_hunk_counts_as_read(password):
 
 
 @pytest.mark.parametrize("path", ["config/secrets.yml", "config/settings/a.yaml", "app.conf.erb"])
-@pytest.mark.parametrize("sign", [" = ", " =  ", ": "])
+@pytest.mark.parametrize("sign", [" = ", " =  ", "=", ": "])
 @pytest.mark.parametrize("ruby", RUBY)
 @pytest.mark.parametrize(("above", "start"), [("", 20), ("<%\n" + "a = 1\n" * 100, 1)])
 def test_ruby_far_below_its_tag_is_not_hidden_unnoticed(path, sign, ruby, above, start):
     shown, why_unread = as_added(path, f"{above}  password{sign}{ruby}", start)
     assert ruby in shown or "might be code" in why_unread
+
+
+@pytest.mark.parametrize("target", ["self.password", "$password", "options[:password]"])
+def test_any_assignment_may_be_ruby_whose_tag_is_above_the_hunk(target):
+    shown, why_unread = as_added("config/database.yml", f"{target}=wipeS3", start=20)
+    assert "wipeS3" in shown or "might be code" in why_unread
 
 
 def test_a_variable_in_a_tag_of_several_lines_is_shown():
