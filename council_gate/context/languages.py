@@ -25,6 +25,8 @@ class Language(NamedTuple):
     """A line of a type's body that declares a field or a variant."""
     constructor: str = ""
     """The method that callers reach by the name of its type."""
+    bare_constructor: str = ""
+    """A line that declares a constructor, if what it captures is the name of the type around it."""
     package_file: str = ""
     """A pattern for the stems of files that are imported by the name of their folder."""
     fence: str = ""
@@ -55,18 +57,23 @@ _C_FUNCTIONS = (
     rf"{_NO_STATEMENT}{_RETURNS}{_SCOPED}",
     rf"{_NO_STATEMENT}(?:{_TOP}|(?=.*\{{$)){_SCOPED}",
 )
+_BARE_CONSTRUCTOR = r"(\w++) ?\("
 _C_TYPES = (
     rf"{_WORDS}(?:class|struct|union|enum(?: class)?|namespace) ++(?:[A-Z_]++ (?=\w))?(\w++)"
     r"(?= *+(?:final|[:{<]|$))",
 )
 _C_VALUES = (
     r"# *+define ++(\w++)",
-    rf"{_TOP}(?:\}}|typedef [^;(\n]*[ *]) *+(\w++);",
+    rf"(?:{_TOP}\}} *+|typedef [^;(\n]*[ *])(\w++);",
+    r"typedef [^;(\n]*?(?:[ *]|\(\*?)(\w++)(?:\) ?)?\((?!\*)",
     rf"{_TOP}{_RETURNS}(\w++)(?:\[\w*+\])? *+=",
 )
 _C_NODES = "function_definition struct_specifier enum_specifier preproc_function_def preproc_def"
 _CLASS = (rf"{_WORDS}(?:class|@?interface|enum|record(?: struct| class)?|struct) ++(\w++)",)
 _CONSTANT = (rf"{_WORDS}(?:static final|static readonly|const) [^=(\n]*?(\w++) *+=",)
+
+_ANNOTATIONS = rf"(?:{_WORDS}@(?!interface)[\w.]++(?:\([^()\n]*+\))? ++){{0,4}}+"
+_PUB = r"(?:pub\([\w: ]++\) )?"
 
 _QUOTED_MODULE = r"""['"](?P<module>[^'"\n]++)['"]"""
 
@@ -79,8 +86,10 @@ _JAVASCRIPT = Language(
     functions=(
         rf"{_WORDS}function[ *]++(\w++)",
         rf"{_WORDS}(?:\w++\.)*+(\w++)(?:: [\w.<>]++)? *+[=:] *+(?:async *+)?"
-        r"(?:function\b|\w++ *+=>|(?:<.*>)?\((?:.*=>|\{?$))",
-        rf"{_WORDS}{_NO_STATEMENT}[*#]?(\w++)(?:<.*>)? ?\((?:[^()\n]*+\)(?::.*)? *+\{{|\{{?$)",
+        r"(?:function\b|\w++ *+=>|<$|(?:<.*>)?\((?:.*=>|\{?$))",
+        rf"{_WORDS}{_NO_STATEMENT}[*#]?(\w++)(?:<.*>)? ?\("
+        r"(?:(?:[^()\n]++|\([^()\n]*+\))*+\)(?::.*<$|(?::.*)? *+\{)|(?:\w++\??: )?\{?$)",
+        rf"{_WORDS}{_NO_STATEMENT}#?([a-z_]\w*+)<$",
     ),
     types=(rf"{_WORDS}(?:class|interface|enum|namespace|type) ++(\w++)(?= *+[<={{ei]|$)",),
     values=(rf"{_TOP}{_WORDS}(?:const|let|var) ++(\w++)",),
@@ -103,6 +112,7 @@ _TYPESCRIPT = _JAVASCRIPT._replace(
     suffixes="ts mts cts",
     nodes=f"{_JAVASCRIPT.nodes} interface_declaration type_alias_declaration enum_declaration",
 )
+_C = Language("c", "c", "c", _C_NODES, _C_FUNCTIONS, _C_TYPES, _C_VALUES)
 
 LANGUAGES = (
     Language(
@@ -146,9 +156,13 @@ LANGUAGES = (
         "java",
         "java",
         "method_declaration constructor_declaration",
-        functions=(rf"(?:@\w++ )?{_WORDS}<.*> {_RETURNS}{_SCOPED}", *_C_FUNCTIONS),
-        types=_CLASS,
+        functions=tuple(
+            _ANNOTATIONS + pattern
+            for pattern in (rf"{_WORDS}<.*> {_RETURNS}{_SCOPED}", *_C_FUNCTIONS)
+        ),
+        types=tuple(_ANNOTATIONS + pattern for pattern in _CLASS),
         values=_CONSTANT,
+        bare_constructor=_BARE_CONSTRUCTOR,
         fence='"""',
         imports=(r"import (?:static )?(?P<module>[\w.]+)\.(?P<names>\w++|\*);",),
         separator=".",
@@ -158,12 +172,12 @@ LANGUAGES = (
         "rust",
         "rs",
         "function_item function_signature_item struct_item enum_item macro_definition",
-        functions=(rf'(?:pub\(\w++\) )?{_WORDS}(?:"C" )?(?:fn|macro_rules!) (\w++)',),
+        functions=(rf'{_PUB}{_WORDS}(?:"C" )?(?:fn|macro_rules!) (\w++)',),
         types=(
-            rf"(?:pub\(\w++\) )?{_WORDS}(?:struct|enum|trait|union|type|mod) (\w++)",
+            rf"{_PUB}{_WORDS}(?:struct|enum|trait|union|type|mod) (\w++)",
             r"impl(?:<.*?>)? (?:.* for )?(\w++)",
         ),
-        values=(rf"(?:pub\(\w++\) )?{_WORDS}(?:const|static) (\w++):",),
+        values=(rf"{_PUB}{_WORDS}(?:const|static) (\w++):",),
         package_file="mod",
         shared_scope=False,
         imports=(
@@ -174,16 +188,22 @@ LANGUAGES = (
         separator="::",
         dynamic=r"(?m)^(?:[\w:]++!|#\[(?!cfg|test))",
     ),
-    Language("c", "c", "c", _C_NODES, _C_FUNCTIONS, _C_TYPES, _C_VALUES),
-    Language("cpp", "c", "h cc cpp cxx hh hpp hxx", _C_NODES, _C_FUNCTIONS, _C_TYPES, _C_VALUES),
+    _C,
+    _C._replace(
+        grammar="cpp", suffixes="h cc cpp cxx hh hpp hxx", bare_constructor=_BARE_CONSTRUCTOR
+    ),
     Language(
         "csharp",
         "csharp",
         "cs",
         "method_declaration constructor_declaration local_function_statement property_declaration",
-        functions=_C_FUNCTIONS,
+        functions=(
+            *_C_FUNCTIONS,
+            rf"{_NO_STATEMENT}{_RETURNS}(?:\w++(?:<[\w, ?<>]*+)?\.)++{_SCOPED}",
+        ),
         types=_CLASS,
         values=_CONSTANT,
+        bare_constructor=_BARE_CONSTRUCTOR,
         fence='"""',
     ),
     Language(

@@ -40,15 +40,19 @@ def outline(text: str, language: Language) -> list[Declaration]:
         if around and around[-1].kind == "function":
             continue
         owner = around[-1].name if around and around[-1].kind == "type" else ""
-        found.append(Declaration(match[group], kinds[group - 2], line, indent, owner, at))
+        kind = kinds[group - 2]
+        if not kind and match[group] != owner:
+            continue
+        found.append(Declaration(match[group], kind or "function", line, indent, owner, at))
         around.append(found[-1])
     return found
 
 
 def declares(text: str, language: Language) -> set[str]:
     """The names that these lines could declare, whatever stands around them."""
-    matches = _declaring(language)[0].finditer(f"\n{text}")
-    return {match[match.lastindex or 0] for match in matches}
+    pattern, kinds = _declaring(language)
+    groups = ((match, match.lastindex or 0) for match in pattern.finditer(f"\n{text}"))
+    return {match[group] for match, group in groups if kinds[group - 2]}
 
 
 def header(text: str, declaration: Declaration) -> str:
@@ -84,11 +88,13 @@ def outside_strings(pattern: re.Pattern[str], text: str, fence: str) -> Iterator
 
 
 @cache
-def _declaring(language: Language) -> tuple[re.Pattern[str], list[Kind]]:
-    table: dict[Kind, tuple[str, ...]] = {
+def _declaring(language: Language) -> tuple[re.Pattern[str], list[Kind | None]]:
+    """With the kind of each group. None is for a constructor, which may be a mere call."""
+    table: dict[Kind | None, tuple[str, ...]] = {
         "type": language.types,
         "function": language.functions,
         "value": language.values,
+        None: (language.bare_constructor,) if language.bare_constructor else (),
     }
     choices = "|".join(pattern for patterns in table.values() for pattern in patterns)
     kinds = [kind for kind, patterns in table.items() for _ in patterns]
@@ -97,5 +103,6 @@ def _declaring(language: Language) -> tuple[re.Pattern[str], list[Kind]]:
 
 @cache
 def _dedent(indent: int) -> re.Pattern[str]:
-    """A statement that closes whatever was declared at this indentation."""
-    return re.compile(rf"\n[ \t]{{0,{indent}}}+(?!(?!else|try)\w++:$|where\b)\w", re.MULTILINE)
+    """A statement or a brace that closes whatever was declared at this indentation."""
+    statement = r"(?!(?!else|try)\w++:$|where\b)\w"
+    return re.compile(rf"\n[ \t]{{0,{indent}}}+(?:{statement}|\}}$)", re.MULTILINE)
