@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from council_gate.context.blocks import block_end
 from council_gate.context.catalog import file_name, folder, loose
 from council_gate.context.imports import Import, imports
-from council_gate.context.languages import language_of
+from council_gate.context.languages import family_of, language_of
 from council_gate.context.outline import Declaration, declares, header, outline, signature
 from council_gate.context.parser import Parser
 from council_gate.context.words import module_name
@@ -20,11 +21,13 @@ MAX_LINE = 400
 """A longer line is data or minified code. Only a lookup shows a stretch of it."""
 _MAX_FUNCTION = 200
 _MAX_COMMENT = 12
+_MAX_ANNOTATION = 40
 _IMPORT = (
     r"\n[ \t]*+(?:(?:from \S++ )?import ?(?:type )?[({][^)}]{0,2000}+.*"
     r"|(?:pub )?use [^;]{1,2000}+|(?:from|import|using|#include|require\w*+|(?:pub )?mod) .*"
     r"|(?:const|var|let) .*require\(.*)"
 )
+_RETURN_TYPE = r"[ \t]*+\w[\w:<>,*& \t]*+(?<![:,])"
 _COMMENT = ("#", "//", "/*", "* ")
 _ANNOTATION = ("@", "#[", "[", "template")
 
@@ -220,13 +223,14 @@ class Source:
         if not self.language:
             return []
         own = self.declaration_of(piece)
-        if own and own.kind == "function" and self._fills(block := self.block(own), piece):
+        block = self.block(own) if own and own.kind == "function" else None
+        if block and self._fills(block, piece):
             return [block]
         text = searchable(self.lines[piece.start : piece.stop])
         spans = [piece[s.start : s.stop] for s in self._parser.extents(text, self.language)]
-        if own and own.kind == "function" and not (spans and own.line in spans[0]):
-            # It was too long for the parser, or macros or errors hid it.
-            spans.insert(0, self.block(own))
+        if block and not (spans and block.start in spans[0] and block.stop <= spans[0].stop):
+            # It was too long for the parser, or macros or errors hid some of it.
+            spans.insert(0, block)
         return spans
 
     def _fills(self, block: range, piece: range) -> bool:
@@ -238,30 +242,32 @@ class Source:
 
     def block(self, declaration: Declaration) -> range:
         """A declaration and the lines that are indented under it."""
-        stop = declaration.line + 1
-        inside = (" " * (declaration.indent + 1), "\t" * (declaration.indent + 1))
-        for n in range(stop, len(self.lines)):
-            line = self.lines[n]
-            if line.startswith(inside):
-                if not line.isspace():
-                    stop = n + 1
-                continue
-            margin = line[: declaration.indent + 1].strip()
-            outside = margin not in ("", "#")
-            closes = margin in (")", "]", "}") or line.strip() == "end"
-            # Such as `) {`, a brace on a line of its own, or a label.
-            opens = line.endswith(("{", ":")) and (closes or margin == "{" or " " not in line)
-            if outside and not opens:
-                return range(declaration.line, n + 1 if closes else stop)
-            if line.strip() and not is_comment(line):
-                stop = n + 1
-        return range(declaration.line, stop)
+        if not self.language:
+            return range(declaration.line, declaration.line + 1)
+        found, limit = self.declarations, len(self.lines)
+        for n in range(self._piece_index(declaration.line), len(found)):
+            # A macro or a constant may stand in the margin of a body.
+            counts = found[n].kind != "value" or declaration.kind == "value"
+            if counts and found[n].indent <= declaration.indent:
+                limit = found[n].line
+                break
+        return range(declaration.line, block_end(self.lines, declaration, limit, self.language))
 
     def annotated(self, line: int) -> int:
         """Where a declaration starts, with its decorators or attributes."""
-        while line and is_annotation(self.lines[line - 1]):
-            line -= 1
+        while line and is_annotation(self.lines[above := self._statement_above(line)]):
+            line = above
         return line
+
+    def _statement_above(self, line: int) -> int:
+        """The line above, or the one that opens the brackets which that line closes."""
+        depth = 0
+        for n in range(line - 1, max(line - _MAX_ANNOTATION, -1), -1):
+            text = self.lines[n]
+            depth += text.count(")") - text.count("(")
+            if depth <= 0:
+                return n if is_annotation(text) else line - 1
+        return line - 1
 
     def declared_at(self, line: int) -> int:
         """For a decorator or an attribute, the line that it stands above."""
@@ -306,8 +312,21 @@ class Definition(NamedTuple):
     @property
     def span(self) -> range:
         source, line = self.source, self.declaration.line
-        whole = source.function_at(line)
-        return whole or range(source.annotated(line), source.block(self.declaration).stop)
+        # The parser is given a type only as far as its first method.
+        whole = None if self.declaration.kind == "type" else source.function_at(line)
+        whole = whole or range(source.annotated(line), source.block(self.declaration).stop)
+        if family_of(source.path) == "c" and whole.start == line:
+            return range(source.annotated(self._start_in_c), whole.stop)
+        return whole
+
+    @property
+    def _start_in_c(self) -> int:
+        """A name may stand below its return type, or below the whole body of its `typedef`."""
+        lines, line = self.source.lines, self.declaration.line
+        if lines[line].startswith("}"):
+            return next((n for n in range(line, -1, -1) if lines[n][:1].isalpha()), line)
+        is_function = self.declaration.kind == "function" and line > 0
+        return line - 1 if is_function and re.fullmatch(_RETURN_TYPE, lines[line - 1]) else line
 
     @property
     def with_comment(self) -> range:
