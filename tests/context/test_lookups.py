@@ -104,6 +104,12 @@ def test_the_uses_that_name_the_owner_come_before_those_of_namesakes():
     assert (text.count("Door::Open"), "Truth::Open" in text) == (5, True)
 
 
+@pytest.mark.parametrize("path", ["tests/test_job.py", "jobs.md", "table.py"])
+def test_lines_that_name_the_owner_do_not_crowd_out_a_caller(path):
+    files = {path: 'patch("app.Job.run")\n\n\n\n\n\n' * 200, "worker.py": "job.run().total\n"}
+    assert "job.run().total" in text_of(ask(files, "uses", "Job.run").snippets)
+
+
 @pytest.mark.parametrize("steps", [1, 250])
 def test_a_c_function_is_not_taken_for_the_struct_among_its_parameters(steps):
     body = "#ifdef A\n" + "  step ();\n" * steps + "#endif\n  closing ();\n"

@@ -36,12 +36,14 @@ def show_uses(query: LookupQuery, library: Library, answer: AnswerDraft) -> None
         if found.files:
             answer.notes.append("It was found only inside longer words.")
     elif _means_a_name(query, found):
-        # Namesakes must not crowd out the lines that name the owner too.
-        if query.owner and not _show(found.files, query, answer):
-            return
+        if query.owner:
+            # Namesakes must not crowd out the lines that name the owner, nor those the callers.
+            exact = [one for one in found.files if _is_product_code(one.source.path)]
+            _show(exact, query, answer, answer.budget // 2)
         found = _find(query.name, query, library, whole_word=True)
         answer.notes.append("Its last name was sought, whatever stands around it.")
-    _show(found.files, query, answer)
+    if left_out := _show(found.files, query, answer, answer.budget):
+        answer.notes.append(f"Cut: more uses are in {listed(left_out)}.")
     if not found.is_all:
         answer.notes.append(NOT_ALL_SEARCHED)
     elif not found.files:
@@ -80,13 +82,18 @@ def _find(text: str, query: LookupQuery, library: Library, whole_word: bool) -> 
     return _Matches(found, read == len(holders) and library.searched_all(text, whole_word))
 
 
-def _show(found: list[_Uses], query: LookupQuery, answer: AnswerDraft) -> bool:
-    """Whether all fit. One from each file comes first, and the fewer, the more lines around."""
+def _is_product_code(path: str) -> bool:
+    return not (is_test(path) or is_prose(path))
+
+
+def _show(found: list[_Uses], query: LookupQuery, answer: AnswerDraft, room: int) -> list[str]:
+    """One from each file before a second from any. Returns the paths of those that did not fit."""
     turns = []
     for order, (source, lines) in enumerate(found):
         at_a_turn = _USES_IN_THE_HINT if query.points_at(source.path) else 1
         turns += [(nth // at_a_turn, order, line) for nth, line in enumerate(lines)]
     turns.sort()
+    # The fewer they are, the more lines around.
     reach = min(max(_LINES_AROUND_ALL // max(len(turns), 1), 2), 8)
     for index, (_, order, line) in enumerate(turns):
         source = found[order].source
@@ -94,8 +101,6 @@ def _show(found: list[_Uses], query: LookupQuery, answer: AnswerDraft) -> bool:
         above = source.declaration_above(line)
         why = source.safe(f"a use, below {above.name}") if above else "a use"
         tries = (around, range(line, line + 1))
-        if not any(answer.take(source, span, why) for span in tries):
-            left_out = (found[later].source.masked_path for _, later, _ in turns[index:])
-            answer.notes.append(f"Cut: more uses are in {listed(left_out)}.")
-            return False
-    return True
+        if answer.spent > room or not any(answer.take(source, span, why) for span in tries):
+            return [found[later].source.masked_path for _, later, _ in turns[index:]]
+    return []
