@@ -21,12 +21,11 @@ _GOES_ON_IN_RUBY = (
 
 # A printed string that holds braces passes an expression on to another program.
 _PRINTS = r"""^\{\{-?(?! *["'`]+(?:\{\{|\}\}))|^<%=(?! *(?:`|"#\{))"""
-_IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
 _LEADS = (
     r"\b(?:default|(?:default_)?value) ?=|\bd\(|(?:\|\||\belse\b| [?:] )[\s(]*"
-    rf"|\b(?:default|b64enc|quote|or(?: [.$][\w.]++)?)[\s(]+|{_PRINTS}"
+    rf"|\b(?:default|b64enc|quote|or)[\s(]+|{_PRINTS}"
 )
-_ARGUMENT = rf"(?:[^(),]|{_IN_BRACKETS})++"
+_ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
 _FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""
 _BEFORE_A_VALUE = rf"(?=((?:{_LEADS}|{_FETCHES}{_ARGUMENT}(?:,|\) *\{{))\s*))"
 _OPENS_A_VALUE = rf"""(?!""[^"'`]*\Z)["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
@@ -37,14 +36,14 @@ _BEFORE_A_NAME = (
 )
 # Any argument of these may be the one that is printed.
 _AMONG_CHOICES = (
-    rf"\b(?:(?:or|coalesce|ternary)(?:\s+(?:[.$\w][\w.]*+|{STRING}|{_IN_BRACKETS}))*+[\s(]+"
-    rf"|ternary\((?:{_ARGUMENT},)*+\s*)\Z"
+    r"(?:^\{\{-?|[(|=]|\b(?:if|with))\s*(?:or|coalesce|ternary)\s[^(|]*+[\s(]*+\Z"
+    r"|\bternary\s*\([^(]*+[\s(]*+\Z"
 )
 _AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
 _AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
 _PERHAPS_A_VALUE = (
     rf"(?:{_LEADS}|{_FETCHES}.*?[,{{])\s*(?={_OPENS_A_VALUE})|{_AFTER_AN_INTERPOLATION}"
-    rf"|\b(?:coalesce|ternary)\b(?s:.*?)(?={_OPENS_A_VALUE})"
+    rf"|\b(?:coalesce|ternary|or(?=\s+[.$(]))\b(?s:.*?)(?={_OPENS_A_VALUE})"
 )
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
 _WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
@@ -66,10 +65,17 @@ def values_in(code: str) -> Iterator[re.Match[str]]:
     for literal in re.finditer(LITERAL, code):
         before, after = without_text[: literal.start()], without_text[literal.end() :]
         seems_one = re.match(_AFTER_A_VALUE, after) or is_password_like(literal[0][1:-1])
-        is_a_choice = literal[0].strip("\"'") and re.search(_AMONG_CHOICES, before)
-        stands_as_one = literal.start() in starts or is_a_choice
-        if stands_as_one or (seems_one and not re.search(_BEFORE_A_NAME, before)):
+        seems_one = seems_one or (literal[0].strip("\"'") and _is_a_choice(before))
+        if literal.start() in starts or (seems_one and not re.search(_BEFORE_A_NAME, before)):
             yield literal
+
+
+def _is_a_choice(before: str) -> bool:
+    """Whatever the earlier arguments hold in their brackets."""
+    closed = 1
+    while closed:
+        before, closed = re.subn(r"\([^()]*+\)", " _", before)
+    return bool(re.search(_AMONG_CHOICES, before))
 
 
 def where_values_may_start(tangled: str) -> Iterator[int]:

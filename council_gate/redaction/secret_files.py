@@ -111,14 +111,15 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
         yield from _hits(value, text)
 
 
-def _commands_with_defaults(text: str, form: Format) -> set[int]:
+def _commands_with_defaults(text: str, form: Format, apart: bool) -> set[int]:
     """The offsets in each line that may be a command, once its defaults are filled in."""
     text = re.sub(EXPRESSION, lambda found: found[0].replace("\n", " "), text)
-    filled = with_defaults(controls_as_comments(text))
-    commands = [value for value in values(filled, form) if may_be_code(value, filled)]
+    filled = with_defaults(controls_as_comments(text), apart)
+    is_a_command = is_run if apart else may_be_code
+    commands = [value for value in values(filled, form) if is_a_command(value, filled)]
     in_sight = with_holes(EXPRESSION, text)
-    keys_that_run = {value.key.strip("<>") for value in commands if is_run(value, filled)}
-    if any(key not in in_sight for key in keys_that_run):
+    keys_that_run = " ".join(value.key for value in commands if is_run(value, filled))
+    if any(word not in in_sight for word in re.findall(r"\w+", keys_that_run)):
         return set(range(len(text)))  # A default names the key that says to run them.
     line_ends = [found.start() for found in re.finditer("\n", filled)]
     rows = {bisect(line_ends, value.start) for value in commands}
@@ -128,7 +129,10 @@ def _commands_with_defaults(text: str, form: Format) -> set[int]:
 
 def _defaults(text: str, form: Format) -> Iterator[Hit]:
     defaults = list(values_in_templates(text))
-    in_commands = _commands_with_defaults(text, form) if defaults else set()
+    if not defaults:
+        return
+    in_commands = _commands_with_defaults(text, form, apart=False)
+    in_commands |= _commands_with_defaults(text, form, apart=True)
     for start, end, in_doubt in defaults:
         # To a shell, a default's opening quote may be the closing one of its setting.
         is_loose = form is Format.DOTENV and re.search(r"[\s;&|<>()]", text[start:end])

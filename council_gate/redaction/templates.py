@@ -86,13 +86,18 @@ def controls_as_comments(text: str) -> str:
     return re.sub(_LINE_OF_CONTROLS, comment, text)
 
 
-def with_defaults(text: str) -> str:
-    """As it reads when no variable is set. Each expression must be on one line."""
+def with_defaults(text: str, apart: bool = False) -> str:
+    """As it reads when no variable is set. Each expression must be on one line.
+
+    A default that is never printed could disguise another, unless they are kept `apart`.
+    """
 
     def printed(expression: re.Match[str]) -> str:
         code = expression[0]
         prints = is_plain(code) and not re.match(_CONTROL, code)
         values = [value[0].strip("\"'") for value in values_in(code)] if prints else []
+        if apart:
+            return re.sub(r"\W", HOLE, " ".join(["", *values, ""]))
         return ("" if len(values) == 1 else HOLE) + "".join(values)
 
     return re.sub(EXPRESSION, printed, text)

@@ -49,6 +49,8 @@ TANGLED = [
     """a: '{{ pillar.get(''db'', ''sesame'') }}'""",
     """a: {{ or (tpl (.a | default "") .) "sesame" }}""",
     """a: {{ coalesce .a .b `sesame` }}""",
+    """a: {{ or .a .b `sesame` }}""",
+    """a: {{ or (index .Values "db") "sesame" | replace "\\n" "" }}""",
     """a: <%= ENV.fetch("A", "") + "sesame\\n" %>""",
     """a: {{ printf "%s\\n" "sesame!" | b64enc }}""",
     """a: "{{ lookup('pipe', 'openssl passwd -6 sesame42') }}\"""",
@@ -85,6 +87,9 @@ FALLBACKS = [
     'a: {{ ternary "" "sesame" .Values.b }}',
     'a: {{- coalesce .Values.a\n    .Values.b  "sesame" }}',
     """a: "{{ prod | ternary('sesame', 'sesame') }}\"""",
+    'a: {{ or (.Values.db).a "sesame" }}',
+    'a: {{ coalesce (b64dec (index (.Values.a) "k")) "sesame" .Values.z }}',
+    """a: "{{ p | ternary (true_val='sesame', false_val='sesame') }}\"""",
     'a: {{ or (index .Values "db") "sesame" }}',
     'a: {{ ternary (randAlphaNum 9) "sesame42" (empty .b) | b64enc | quote }}',
     'a: <%= (ENV["A"].presence || "sesame").to_json %>',
@@ -118,7 +123,7 @@ PASSED_ON = [
     """{{ query("pipe", b | default("wipe")) }}""",
 ]
 RUBY = ["Db.drop", "wipe_all!", "%x[reboot]", "system'reboot'", "S3::Bucket.clear!", "User&.wipe"]
-RUBY += ["s3_bucket.clear!,", "@s3_bucket.delete", "::Db2.drop", "db2.drop_all"]
+RUBY += ["s3_bucket.clear!,", "@s3_bucket.delete", "::Db2.drop", "db2.drop_all", "wipeS3.call"]
 NUMBERS = ["482913", "-482913", "4829.13", "0xDEADBEEF"]
 COMMANDS = [
     ("secrets.yml", "command: \"{{ b | d('wipe') }}\""),
@@ -168,6 +173,10 @@ COMMANDS = [
     ("secrets.yml", "<%\n  gone = FileUtils.rm_rf 'data'\n%>"),
     ("secrets.yml", '<%\n  tool = "wipe"\n  launch(tool)\n%>'),
     ("config/database.yml", "<%password = Db2.drop_all!\n  a = 1"),
+    ("secrets.yml", 'command: {{ ternary " #" "reboot" false }}'),
+    ("secrets.yml", 'command: {{ ternary "" "https://" true }}{{ .b | default "reboot" }}'),
+    ("secrets.yml", "command: {{ ' #' if b else 'reboot' }}"),
+    ("secrets.yml", '{{ ternary "command" "note" true }}: reboot'),
     (".env.j2", "A={{ 'x' }} {{ 'rm' }} {{ '/srv/data' }}"),
     (".env", 'A="{{ `wipe` }}"'),
     (".env", 'A="{{ default " wipe " }}"'),
@@ -190,6 +199,9 @@ WITHOUT_A_VALUE = [
     """a: "{{ lookup('env', 'Oauth2Secret') }}{{ b.get('Oauth2Secret') }}\"""",
     'a: <%= ENV["Oauth2Secret"] %><%= ENV.fetch("Oauth2Secret") %>',
     'a: {{ index .data "Oauth2Secret" | b64enc }}{{ include "k8s.v2" . | quote }}',
+    "{% if debug or env in ('dev', 'test') or pillar.get('db:enabled') %}",
+    "{% set a = b or lookup('env', 'DB_PASSWORD') %}",
+    '{{- if or .a (eq .b "basic") }}',
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
@@ -251,7 +263,7 @@ def test_ruby_far_below_its_tag_is_not_hidden_unnoticed(path, sign, ruby, above,
     assert ruby in shown or "might be code" in why_unread
 
 
-@pytest.mark.parametrize("target", ["self.password", "$password", "options[:password]"])
+@pytest.mark.parametrize("target", ["self.password", "$password", "options[:password]", "PASSWORD"])
 def test_any_assignment_may_be_ruby_whose_tag_is_above_the_hunk(target):
     shown, why_unread = as_added("config/database.yml", f"{target}=wipeS3", start=20)
     assert "wipeS3" in shown or "might be code" in why_unread
