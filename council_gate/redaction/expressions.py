@@ -64,8 +64,9 @@ def values_in(code: str) -> Iterator[re.Match[str]]:
     starts = {lead.end(1) for lead in re.finditer(_BEFORE_A_VALUE, without_text)}
     for literal in re.finditer(LITERAL, code):
         before, after = without_text[: literal.start()], without_text[literal.end() :]
-        seems_one = re.match(_AFTER_A_VALUE, after) or is_password_like(literal[0][1:-1])
-        seems_one = seems_one or (literal[0].strip("\"'") and _is_a_choice(before))
+        inside = literal[0][1:-1]
+        is_a_choice = bool(inside) and _is_a_choice(before)
+        seems_one = is_a_choice or re.match(_AFTER_A_VALUE, after) or is_password_like(inside)
         if literal.start() in starts or (seems_one and not re.search(_BEFORE_A_NAME, before)):
             yield literal
 
