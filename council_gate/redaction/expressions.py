@@ -32,7 +32,7 @@ _OPENS_A_VALUE = rf"""(?!""[^"'`]*\Z)["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
 _GO_ARGUMENT = rf" +(?:[.$][\w.]*+|{STRING}|\([^()]*+\))"
 _BEFORE_A_NAME = (
     rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{STRING},"
-    rf"|\b(?:index|get|lookup)(?:{_GO_ARGUMENT})*+)\s*\Z"
+    rf"|(?<![\w$.])(?:index|get|lookup)(?:{_GO_ARGUMENT})*+)\s*\Z"
 )
 # Any argument of these may be the one that is printed.
 _AMONG_CHOICES = (
@@ -43,7 +43,10 @@ _AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
 _AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
 _PERHAPS_A_VALUE = (
     rf"(?:{_LEADS}|{_FETCHES}.*?[,{{])\s*(?={_OPENS_A_VALUE})|{_AFTER_AN_INTERPOLATION}"
-    rf"|\b(?:coalesce|ternary|or(?=\s+[.$(]))\b(?s:.*?)(?={_OPENS_A_VALUE})"
+)
+_PERHAPS_A_CHOICE = (
+    r"^(?!\{[{%]-? *(?:else |el)?if\b).*?(?:\b(?:coalesce|ternary)|(?:^\{\{-?|[(|=])\s*or)\b"
+    rf".*?(?={_OPENS_A_VALUE})"
 )
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
 _WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
@@ -81,6 +84,8 @@ def _is_a_choice(before: str) -> bool:
 
 def where_values_may_start(tangled: str) -> Iterator[int]:
     if lead := re.search(_PERHAPS_A_VALUE, tangled):
+        yield lead.end()
+    if lead := re.match(_PERHAPS_A_CHOICE, tangled, re.DOTALL):
         yield lead.end()
     if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):
         ends_as_a_value = re.search(rf"""\w{{3}}[^"'`]*+["'`]+{_AFTER_A_VALUE}""", quoted[0])

@@ -9,7 +9,7 @@ from council_gate.redaction.values import is_random
 # Rails fills in the files of config/ whatever their suffix.
 _MAY_HOLD_TAGS = r"\.erb$|(?:^|/)config/.+\.ya?ml$"
 # A host's name has dots too, but no capital, `_`, `!` or comma.
-_METHOD = r"^\w*[A-Z_]\w*&?\.[a-z_]+(?:$|\W)|\.[a-z]*_\w*$|\.[a-z_]\w*[?!,]|^[a-z_]\w*[?!],?$"
+_METHOD = r"^(?=\w*?[A-Z_])\w++&?\.[a-z_]+(?:$|\W)|\.[a-z]*_\w*$|\.[a-z_]\w*[?!,]|^[a-z_]\w*[?!],?$"
 _CALLS = rf"""{_METHOD}|^(?:[@$][a-z]|%x|\w+["'\[(])|::[A-Za-z]|&\."""
 _ASSIGNS = r"""(?:^\s*[@$\w][\w.:"'\[\]]*| )[|+]*=\s*$"""
 _NEARBY = 200

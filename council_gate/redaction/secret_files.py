@@ -1,17 +1,18 @@
 """Finds every value in a file that is there to hold secrets, whatever its keys are called."""
 
 import re
-from bisect import bisect
 from collections.abc import Iterator
+from itertools import chain
 
-from council_gate.redaction.hidden_code import is_run, may_be_code
+from council_gate.redaction.default_commands import Commands, commands_with_defaults
+from council_gate.redaction.hidden_code import may_be_code
 from council_gate.redaction.hits import KEY_SIZE, Hit
 from council_gate.redaction.setting_lines import HOLE, QUOTED, Format, Value, values, with_holes
 from council_gate.redaction.templates import (
     EXPRESSION,
+    Default,
     controls_as_comments,
     values_in_templates,
-    with_defaults,
 )
 from council_gate.redaction.values import is_password_like
 
@@ -96,7 +97,15 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
     text = with_holes(_ENCRYPTED_KEY, with_holes(EXPRESSION, controls_as_comments(text)))
     if _is_sops_json(text):
         form = Format.TREE
-    yield from _defaults(written, form)
+    defaults = list(values_in_templates(written))
+    commands = commands_with_defaults(written, form) if defaults else Commands()
+    hits = chain(
+        _defaults(defaults, commands, written, form), _plain_values(text, form, may_be_a_script)
+    )
+    return (hit._replace(in_code=hit.in_code or commands.anywhere) for hit in hits)
+
+
+def _plain_values(text: str, form: Format, may_be_a_script: bool) -> Iterator[Hit]:
     if form is Format.TABLES and not may_be_a_script and re.fullmatch(_ONE_WORD, text):
         yield from _hits(Value(0, len(text)), text)  # The whole file is one secret.
         return
@@ -111,32 +120,11 @@ def _settings(text: str, form: Format, may_be_a_script: bool = False) -> Iterato
         yield from _hits(value, text)
 
 
-def _commands_with_defaults(text: str, form: Format, apart: bool) -> set[int]:
-    """The offsets in each line that may be a command, once its defaults are filled in."""
-    text = re.sub(EXPRESSION, lambda found: found[0].replace("\n", " "), text)
-    filled = with_defaults(controls_as_comments(text), apart)
-    is_a_command = is_run if apart else may_be_code
-    commands = [value for value in values(filled, form) if is_a_command(value, filled)]
-    in_sight = with_holes(EXPRESSION, text)
-    keys_that_run = " ".join(value.key for value in commands if is_run(value, filled))
-    if any(word not in in_sight for word in re.findall(r"\w+", keys_that_run)):
-        return set(range(len(text)))  # A default names the key that says to run them.
-    line_ends = [found.start() for found in re.finditer("\n", filled)]
-    rows = {bisect(line_ends, value.start) for value in commands}
-    lines = list(re.finditer(r"(?m)^.*", text))
-    return {at for row in rows for at in range(*lines[row].span())}
-
-
-def _defaults(text: str, form: Format) -> Iterator[Hit]:
-    defaults = list(values_in_templates(text))
-    if not defaults:
-        return
-    in_commands = _commands_with_defaults(text, form, apart=False)
-    in_commands |= _commands_with_defaults(text, form, apart=True)
-    for start, end, in_doubt in defaults:
+def _defaults(found: list[Default], commands: Commands, text: str, form: Format) -> Iterator[Hit]:
+    for start, end, in_doubt in found:
         # To a shell, a default's opening quote may be the closing one of its setting.
         is_loose = form is Format.DOTENV and re.search(r"[\s;&|<>()]", text[start:end])
-        in_code = in_doubt or start in in_commands or bool(is_loose)
+        in_code = in_doubt or start in commands.offsets or bool(is_loose)
         for line in re.compile(r"[^\r\n]+").finditer(text, start, end):
             for hit in _hits(Value(*line.span()), text):
                 yield Hit(hit.start, hit.end, hit.kind, in_code=hit.in_code or in_code)

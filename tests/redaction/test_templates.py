@@ -7,7 +7,7 @@ import string
 import pytest
 import yaml
 
-from tests.support.masking import as_added
+from tests.support.masking import as_added, masked
 
 # Each value is `sesame`, or starts with it.
 TANGLED = [
@@ -90,6 +90,7 @@ FALLBACKS = [
     'a: {{ or (.Values.db).a "sesame" }}',
     'a: {{ coalesce (b64dec (index (.Values.a) "k")) "sesame" .Values.z }}',
     """a: "{{ p | ternary (true_val='sesame', false_val='sesame') }}\"""",
+    'a: {{ coalesce $lookup .Values.a "sesame" | b64enc }}',
     'a: {{ or (index .Values "db") "sesame" }}',
     'a: {{ ternary (randAlphaNum 9) "sesame42" (empty .b) | b64enc | quote }}',
     'a: <%= (ENV["A"].presence || "sesame").to_json %>',
@@ -120,6 +121,7 @@ PASSED_ON = [
     '<%= system not(true) || "wipe" %>',
     '<%= ENV.fetch("A", "wipe").then(&LAUNCH) %>',
     '<%= ENV.fetch("A", "Wipe").split { _1.constantize.now } %>',
+    '{{ (file).Write ".bashrc" (or "" "wipe") }}',
     """{{ query("pipe", b | default("wipe")) }}""",
 ]
 RUBY = ["Db.drop", "wipe_all!", "%x[reboot]", "system'reboot'", "S3::Bucket.clear!", "User&.wipe"]
@@ -177,6 +179,9 @@ COMMANDS = [
     ("secrets.yml", 'command: {{ ternary "" "https://" true }}{{ .b | default "reboot" }}'),
     ("secrets.yml", "command: {{ ' #' if b else 'reboot' }}"),
     ("secrets.yml", '{{ ternary "command" "note" true }}: reboot'),
+    ("secrets.yml", 'com{{ ternary "mand" "ment" true }}: reboot'),
+    ("secrets.yml", '- name: {{ .b | default "PROMPT_COMMAND" }}\n  value: reboot'),
+    (".env.j2", "{{ 'A=' if false else 'reboot' }}"),
     (".env.j2", "A={{ 'x' }} {{ 'rm' }} {{ '/srv/data' }}"),
     (".env", 'A="{{ `wipe` }}"'),
     (".env", 'A="{{ default " wipe " }}"'),
@@ -202,6 +207,8 @@ WITHOUT_A_VALUE = [
     "{% if debug or env in ('dev', 'test') or pillar.get('db:enabled') %}",
     "{% set a = b or lookup('env', 'DB_PASSWORD') %}",
     '{{- if or .a (eq .b "basic") }}',
+    '{{- if or (kindIs "string" .a) (include "a.b" (dict "context" $)) }}',
+    "{% if a or (env.startswith('prod')) %}",
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
@@ -267,6 +274,11 @@ def test_ruby_far_below_its_tag_is_not_hidden_unnoticed(path, sign, ruby, above,
 def test_any_assignment_may_be_ruby_whose_tag_is_above_the_hunk(target):
     shown, why_unread = as_added("config/database.yml", f"{target}=wipeS3", start=20)
     assert "wipeS3" in shown or "might be code" in why_unread
+
+
+def test_a_new_value_under_a_key_that_an_old_default_names_may_be_run():
+    old = ' - name: {{ .b | default "PROMPT_COMMAND" }}'
+    assert "might be code" in masked("secrets.yml", old, "+  value: reboot")[1]
 
 
 def test_a_variable_in_a_tag_of_several_lines_is_shown():
