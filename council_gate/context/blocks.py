@@ -55,7 +55,7 @@ def _ends(lines: list[str], declaration: Declaration) -> Iterator[int]:
             goes_on = below.startswith(inside) and not below.isspace()
             if not (goes_on or text.endswith(("{", ":")) or below.strip() in ("{", "where")):
                 yield n + 1
-        elif not (text[0] == "{" or text == "where" or _is_label(text)):
+        elif not (text[0] in "{|&" or text == "where" or _is_label(text)):
             yield stop
         stop = n + 1
     yield stop

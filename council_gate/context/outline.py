@@ -73,7 +73,7 @@ def _has_ended(outer: Declaration, indent: int, text: str, between: range) -> bo
     """By the next declaration's indentation, or by a statement before it."""
     if outer.indent >= indent:
         return True
-    return bool(_dedent(outer.indent).search(text, between.start, between.stop))
+    return bool(_dedent(outer.indent, outer.kind).search(text, between.start, between.stop))
 
 
 def outside_strings(pattern: re.Pattern[str], text: str, fence: str) -> Iterator[re.Match[str]]:
@@ -102,7 +102,8 @@ def _declaring(language: Language) -> tuple[re.Pattern[str], list[Kind | None]]:
 
 
 @cache
-def _dedent(indent: int) -> re.Pattern[str]:
-    """A statement or a brace that closes whatever was declared at this indentation."""
+def _dedent(indent: int, kind: Kind) -> re.Pattern[str]:
+    """What closes a declaration at this indentation. A brace may lie in a string of a type."""
     statement = r"(?!(?!else|try)\w++:$|where\b)\w"
-    return re.compile(rf"\n[ \t]{{0,{indent}}}+(?:{statement}|\}}$)", re.MULTILINE)
+    closes = rf"{statement}|\}}$" if kind == "function" else statement
+    return re.compile(rf"\n[ \t]{{0,{indent}}}+(?:{closes})", re.MULTILINE)

@@ -110,6 +110,34 @@ def test_lines_that_name_the_owner_do_not_crowd_out_a_caller(path):
     assert "job.run().total" in text_of(ask(files, "uses", "Job.run").snippets)
 
 
+def test_an_exact_use_in_a_test_is_kept_among_many_files_with_namesakes():
+    files = {f"a{n}.py": "Job\nrun\n" for n in range(40)} | {"tests/test_a.py": "Job.run(1)\n"}
+    assert "Job.run(1)" in text_of(ask(files, "uses", "Job.run", budget=9000).snippets)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "class Job:\n  def a(self):\n    b = '''{\n}\n'''\n  def run(self): ...\n"),
+        ("a.ts", "class Job {\n  a() {\n    b = `c {\n}\n`\n  }\n  run() {\n  }\n}\n"),
+    ],
+)
+def test_a_brace_in_a_string_does_not_end_its_class(path, text):
+    [snippet] = ask({path: text}, "definition", "Job.run").snippets
+    assert snippet.why == "defines Job.run"
+
+
+def test_a_method_does_not_take_in_the_annotated_ones_above_it():
+    methods = "".join(f"  @Override public int get{n}() {{ return 1; }}\n" for n in range(150))
+    [snippet] = ask({"A.java": f"class A {{\n{methods}}}\n"}, "definition", "get140").snippets
+    assert snippet.lines == ("  @Override public int get140() { return 1; }",)
+
+
+def test_a_union_is_shown_whole_though_its_cases_are_not_indented():
+    files = {"a.ts": 'export type Mode =\n| "on"\n| "off"\nrun()\n'}
+    assert ask(files, "definition", "Mode").snippets[0].lines[-1] == '| "off"'
+
+
 @pytest.mark.parametrize("steps", [1, 250])
 def test_a_c_function_is_not_taken_for_the_struct_among_its_parameters(steps):
     body = "#ifdef A\n" + "  step ();\n" * steps + "#endif\n  closing ();\n"

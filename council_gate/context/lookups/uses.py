@@ -36,11 +36,13 @@ def show_uses(query: LookupQuery, library: Library, answer: AnswerDraft) -> None
         if found.files:
             answer.notes.append("It was found only inside longer words.")
     elif _means_a_name(query, found):
-        if query.owner:
-            # Namesakes must not crowd out the lines that name the owner, nor those the callers.
-            exact = [one for one in found.files if _is_product_code(one.source.path)]
-            _show(exact, query, answer, answer.budget // 2)
+        exact = found.files if query.owner else []
+        # Namesakes must not crowd out the lines that name the owner, nor those the callers.
+        first = [one for one in exact if _is_product_code(one.source.path)]
+        _show(first, query, answer, answer.budget // 2)
         found = _find(query.name, query, library, whole_word=True)
+        reached = {one.source for one in found.files}
+        found.files.extend(one for one in exact if one.source not in reached)
         answer.notes.append("Its last name was sought, whatever stands around it.")
     if left_out := _show(found.files, query, answer, answer.budget):
         answer.notes.append(f"Cut: more uses are in {listed(left_out)}.")
