@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -17,26 +18,55 @@ class Commands(NamedTuple):
     """A default may name the key that says to run a value, so every value is in doubt."""
 
 
+class _Reading:
+    """The settings of a text, with its expressions filled in one way."""
+
+    def __init__(self, text: str, form: Format) -> None:
+        self._text, self._values = text, list(values(text, form))
+        self._line_ends = [found.start() for found in re.finditer("\n", text)]
+
+    def rows(self, test: Callable[[Value, str], int]) -> Counter[int]:
+        """For each row, the sum of what the test gives for its values, if that is not 0."""
+        found = Counter[int]()
+        for value in self._values:
+            found[bisect(self._line_ends, value.start)] += test(value, self._text)
+        return +found
+
+
 def commands_with_defaults(text: str, form: Format) -> Commands:
     text = re.sub(EXPRESSION, lambda found: found[0].replace("\n", " "), text)
     settings = controls_as_comments(text)
-    joined, apart = with_defaults(settings), with_defaults(settings, apart=True)
-    in_sight = with_holes(EXPRESSION, settings)
+    in_sight = _Reading(with_holes(EXPRESSION, settings), form)
+    joined = _Reading(with_defaults(settings), form)
+    apart = _Reading(with_defaults(settings, apart=True), form)
 
-    def rows(view: str, test: Callable[[Value, str], bool]) -> set[int]:
-        line_ends = [found.start() for found in re.finditer("\n", view)]
-        return {bisect(line_ends, value.start) for value in values(view, form) if test(value, view)}
-
-    for view, test in ((joined, is_run), (apart, is_run), (apart, _has_a_key_of_pieces)):
-        if rows(view, test) - rows(in_sight, test):
-            return Commands(anywhere=True)
-    commands = rows(joined, may_be_code) | rows(apart, is_run) | rows(apart, _has_no_key)
+    run = joined.rows(is_run) | apart.rows(is_run)
+    hidden_pieces = apart.rows(_pieces_of_its_key) - in_sight.rows(_pieces_of_its_key)
+    hides_a_name = apart.rows(_pieces_of_a_name) - in_sight.rows(_pieces_of_a_name)
+    if run - in_sight.rows(is_run) or max(hidden_pieces.values(), default=0) > 1:
+        return Commands(anywhere=True)
+    if hides_a_name and in_sight.rows(_is_named_elsewhere):
+        return Commands(anywhere=True)
+    commands = joined.rows(may_be_code) | apart.rows(is_run) | apart.rows(_has_no_key)
     lines = list(re.finditer(r"(?m)^.*", text))
     return Commands(frozenset(at for row in commands for at in range(*lines[row].span())))
 
 
-def _has_a_key_of_pieces(value: Value, text: str) -> bool:
-    return len(re.findall(f"[^{HOLE}]+", value.key)) > 1
+def _pieces(text: str) -> int:
+    return sum(bool(re.search(r"\w", piece)) for piece in text.split(HOLE))
+
+
+def _pieces_of_its_key(value: Value, text: str) -> int:
+    return _pieces(value.key)
+
+
+def _pieces_of_a_name(value: Value, text: str) -> int:
+    is_a_name = value.key.strip("<>").lower() in ("name", "key")
+    return _pieces(text[value.start : value.end]) if is_a_name else 0
+
+
+def _is_named_elsewhere(value: Value, text: str) -> bool:
+    return value.key.strip("<>").lower().endswith("value")
 
 
 def _has_no_key(value: Value, text: str) -> bool:

@@ -29,7 +29,7 @@ _ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
 _FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""
 _BEFORE_A_VALUE = rf"(?=((?:{_LEADS}|{_FETCHES}{_ARGUMENT}(?:,|\) *\{{))\s*))"
 _OPENS_A_VALUE = rf"""(?!""[^"'`]*\Z)["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
-_GO_ARGUMENT = rf" +(?:[.$][\w.]*+|{STRING}|\([^()]*+\))"
+_GO_ARGUMENT = rf" +(?:[.$][\w.]*+|{STRING}|\([^()]*+\)[\w.]*+)"
 _BEFORE_A_NAME = (
     rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{STRING},"
     rf"|(?<![\w$.])(?:index|get|lookup)(?:{_GO_ARGUMENT})*+)\s*\Z"
@@ -44,9 +44,9 @@ _AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
 _PERHAPS_A_VALUE = (
     rf"(?:{_LEADS}|{_FETCHES}.*?[,{{])\s*(?={_OPENS_A_VALUE})|{_AFTER_AN_INTERPOLATION}"
 )
+_ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _PERHAPS_A_CHOICE = (
-    r"^(?!\{[{%]-? *(?:else |el)?if\b).*?(?:\b(?:coalesce|ternary)|(?:^\{\{-?|[(|=])\s*or)\b"
-    rf".*?(?={_OPENS_A_VALUE})"
+    rf"(?!{_ONLY_A_CONDITION}).*?\b(?:coalesce|ternary|or(?=\s+[.$(]))\b.*?(?={_OPENS_A_VALUE})"
 )
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
 _WORD = r"""[^\s"'`\\(){}\[\]|,]+"""

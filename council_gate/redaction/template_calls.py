@@ -31,6 +31,8 @@ _ONLY_READS = (
 _OPENING_WORD = r"^(?:else )?(?:with|range|set|for|elif)\b|(?<![\w.])not\b"
 _JOINING_WORD = r"(?<![\w.])(?:if|else|elsif|unless|then|end|and|or|in|is(?= +\w))\b"
 _GO_FIELD = r"""(?<![\w)\]"])(?:\(++[.$][\w.]*+(?:\)\.[\w.]++)++|[.$][\w.]*+)(?!\()"""
+# A method of Go starts with a capital.
+_DATA_OF_A_RESULT = r"(?<=\))(?:\.[a-z]\w*+)++(?!\.|\s*\()"
 _FIXED_KEY = r"""(?<=[\w)])\[(?:"|:\w+|\d+)\]"""
 
 _NAME = r"[A-Za-z_]\w*+[?!]?+"
@@ -47,7 +49,7 @@ def may_run_a_value(code: str) -> bool:
     if code.startswith("<%"):
         forms.append(_METHOD_OF_A_VALUE)
     else:
-        bare, go_fields = re.subn(_GO_FIELD, '"', bare)
+        bare, go_fields = re.subn(_GO_FIELD, '"', re.sub(_DATA_OF_A_RESULT, "", bare))
     bare = re.sub(_JOINING_WORD, ",", re.sub(f"{_OPENING_WORD}|{_FIXED_KEY}", "", bare))
     # Go parts its arguments by spaces alone, as in `or (a) (b)`.
     if not go_fields and re.search(_CALL_WITHOUT_A_NAME, bare):

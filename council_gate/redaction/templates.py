@@ -97,7 +97,7 @@ def with_defaults(text: str, apart: bool = False) -> str:
         prints = is_plain(code) and not re.match(_CONTROL, code)
         values = [value[0].strip("\"'") for value in values_in(code)] if prints else []
         if apart:
-            return re.sub(r"\W", HOLE, " ".join(["", *values, ""]))
+            return re.sub(r"[^\w.-]", HOLE, " ".join(["", *values, ""]))
         return ("" if len(values) == 1 else HOLE) + "".join(values)
 
     return re.sub(EXPRESSION, printed, text)

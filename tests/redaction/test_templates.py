@@ -51,6 +51,9 @@ TANGLED = [
     """a: {{ coalesce .a .b `sesame` }}""",
     """a: {{ or .a .b `sesame` }}""",
     """a: {{ or (index .Values "db") "sesame" | replace "\\n" "" }}""",
+    """{{- with or .Values.a `open sesame` }}""",
+    """{{- if $a := coalesce .Values.a `sesame` }}""",
+    """a: "{{ b or (env ~ '-sesame').title() }}\"""",
     """a: <%= ENV.fetch("A", "") + "sesame\\n" %>""",
     """a: {{ printf "%s\\n" "sesame!" | b64enc }}""",
     """a: "{{ lookup('pipe', 'openssl passwd -6 sesame42') }}\"""",
@@ -91,6 +94,9 @@ FALLBACKS = [
     'a: {{ coalesce (b64dec (index (.Values.a) "k")) "sesame" .Values.z }}',
     """a: "{{ p | ternary (true_val='sesame', false_val='sesame') }}\"""",
     'a: {{ coalesce $lookup .Values.a "sesame" | b64enc }}',
+    '{{ .key | default "sesame-tls.crt" }}: {{ .b | b64enc }}',
+    "{{ b | default('sesame') }}_PASSWORD: {{ c }}",
+    'metadata:\n  name: {{ .b | default "sesame" }}\ndata:\n  a: {{ .c }}',
     'a: {{ or (index .Values "db") "sesame" }}',
     'a: {{ ternary (randAlphaNum 9) "sesame42" (empty .b) | b64enc | quote }}',
     'a: <%= (ENV["A"].presence || "sesame").to_json %>',
@@ -181,6 +187,7 @@ COMMANDS = [
     ("secrets.yml", '{{ ternary "command" "note" true }}: reboot'),
     ("secrets.yml", 'com{{ ternary "mand" "ment" true }}: reboot'),
     ("secrets.yml", '- name: {{ .b | default "PROMPT_COMMAND" }}\n  value: reboot'),
+    ("secrets.yml", "- name: PROMPT_COM{{ 'MAND' if true else 'MENT' }}\n  value: reboot"),
     (".env.j2", "{{ 'A=' if false else 'reboot' }}"),
     (".env.j2", "A={{ 'x' }} {{ 'rm' }} {{ '/srv/data' }}"),
     (".env", 'A="{{ `wipe` }}"'),
@@ -209,6 +216,7 @@ WITHOUT_A_VALUE = [
     '{{- if or .a (eq .b "basic") }}',
     '{{- if or (kindIs "string" .a) (include "a.b" (dict "context" $)) }}',
     "{% if a or (env.startswith('prod')) %}",
+    'a: {{ index (lookup "v1" "Secret" .Release.Namespace "db").data "password" | quote }}',
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
@@ -276,9 +284,11 @@ def test_any_assignment_may_be_ruby_whose_tag_is_above_the_hunk(target):
     assert "wipeS3" in shown or "might be code" in why_unread
 
 
-def test_a_new_value_under_a_key_that_an_old_default_names_may_be_run():
-    old = ' - name: {{ .b | default "PROMPT_COMMAND" }}'
-    assert "might be code" in masked("secrets.yml", old, "+  value: reboot")[1]
+@pytest.mark.parametrize("above", [" a: {{ .c }}", " command: [bash, -i]"])
+@pytest.mark.parametrize("marks", [" +", "+ "])
+def test_a_value_under_a_name_that_a_default_gives_may_be_run(above, marks):
+    name = marks[0] + '- name: {{ .b | default "PROMPT_COMMAND" }}'
+    assert "might be code" in masked("secrets.yml", above, name, f"{marks[1]}  value: reboot")[1]
 
 
 def test_a_variable_in_a_tag_of_several_lines_is_shown():
