@@ -7,6 +7,7 @@ from council_gate.context.languages import Language
 from council_gate.context.outline import Declaration
 
 _CLOSERS = (")", "]", "}", ">")
+_ASIDE = r"#|//|/\*.*\*/$"
 _BRANCHES = ("else:", "try:", "except:", "finally:")
 _RUBY_ONE_LINE = r"; ?end\b| end$|\) = |def [\w.?!]++ = "
 _NO_CODE = r"""//.*|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'"""
@@ -47,12 +48,12 @@ def _ends(lines: list[str], declaration: Declaration) -> Iterator[int]:
                 stop = n + 1
             continue
         text = line.strip()
-        if not text or text[0] == "#":
+        if not text or re.match(_ASIDE, text):
             continue
         if _closes(line, declaration.indent):
             # Such as `) {` or `> extends Base {`, after which the body is still to come.
             below = lines[n + 1] if n + 1 < len(lines) else ""
-            goes_on = below.startswith(inside) and not below.isspace()
+            goes_on = below.startswith((*inside, "|", "&")) and not below.isspace()
             if not (goes_on or text.endswith(("{", ":")) or below.strip() in ("{", "where")):
                 yield n + 1
         elif not (text[0] in "{|&" or text == "where" or _is_label(text)):

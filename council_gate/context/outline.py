@@ -104,6 +104,6 @@ def _declaring(language: Language) -> tuple[re.Pattern[str], list[Kind | None]]:
 @cache
 def _dedent(indent: int, kind: Kind) -> re.Pattern[str]:
     """What closes a declaration at this indentation. A brace may lie in a string of a type."""
-    statement = r"(?!(?!else|try)\w++:$|where\b)\w"
+    statement = r"(?!(?!else|try)\w++:$|where\b)[\w($;]"
     closes = rf"{statement}|\}}$" if kind == "function" else statement
     return re.compile(rf"\n[ \t]{{0,{indent}}}+(?:{closes})", re.MULTILINE)

@@ -255,9 +255,9 @@ class Source:
 
     def annotated(self, line: int) -> int:
         """Where a declaration starts, with its decorators or attributes."""
-        earlier = self.declaration_above(line - 1)
-        first = earlier.line + 1 if earlier else 0
-        while (above := self._statement_above(line)) >= first and is_annotation(self.lines[above]):
+        while line and is_annotation(self.lines[above := self._statement_above(line)]):
+            if self.declaration_of(range(above, above + 1)):  # It annotates its own line.
+                break
             line = above
         return line
 

@@ -133,8 +133,21 @@ def test_a_method_does_not_take_in_the_annotated_ones_above_it():
     assert snippet.lines == ("  @Override public int get140() { return 1; }",)
 
 
-def test_a_union_is_shown_whole_though_its_cases_are_not_indented():
-    files = {"a.ts": 'export type Mode =\n| "on"\n| "off"\nrun()\n'}
+def test_a_function_inside_a_decorator_does_not_cost_a_method_its_decorators():
+    decorators = "  @Guard(Admin)\n  @Upload({\n    filter: (file) => ok(file),\n  })\n"
+    files = {"a.ts": f"class C {{\n{decorators}  upload(file) {{\n    save(file)\n  }}\n}}\n"}
+    assert "@Guard(Admin)" in text_of(ask(files, "definition", "upload").snippets)
+
+
+@pytest.mark.parametrize("after", ["(function () {", "$.each(() => {", ";[1].forEach(() => {"])
+def test_a_function_in_a_statement_after_a_class_is_no_member(after):
+    text = f"class Job {{\n  a() {{\n  }}\n}}\n{after}\n  function run() {{\n  }}\n}})\n"
+    assert "no such member" in ask({"a.js": text}, "definition", "Job.run").note
+
+
+@pytest.mark.parametrize("first", ['| "on"', "| {\n  a: 1\n}", '| "on"\n/** Not on. */'])
+def test_a_union_is_shown_whole_though_its_cases_are_not_indented(first):
+    files = {"a.ts": f'export type Mode =\n{first}\n| "off"\nrun()\n'}
     assert ask(files, "definition", "Mode").snippets[0].lines[-1] == '| "off"'
 
 
