@@ -7,7 +7,8 @@ from council_gate.context.languages import Language
 from council_gate.context.outline import Declaration
 
 _CLOSERS = (")", "]", "}", ">")
-_ASIDE = r"#|//|/\*.*\*/$"
+_COMMENTS = ("//", "/*", "*")
+_MAX_COMMENT = 40
 _BRANCHES = ("else:", "try:", "except:", "finally:")
 _RUBY_ONE_LINE = r"; ?end\b| end$|\) = |def [\w.?!]++ = "
 _NO_CODE = r"""//.*|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'"""
@@ -48,18 +49,28 @@ def _ends(lines: list[str], declaration: Declaration) -> Iterator[int]:
                 stop = n + 1
             continue
         text = line.strip()
-        if not text or re.match(_ASIDE, text):
+        if not text or text[0] == "#":
             continue
         if _closes(line, declaration.indent):
             # Such as `) {` or `> extends Base {`, after which the body is still to come.
             below = lines[n + 1] if n + 1 < len(lines) else ""
-            goes_on = below.startswith((*inside, "|", "&")) and not below.isspace()
+            is_inside = below.startswith(inside) and not below.isspace()
+            goes_on = is_inside or _leads_to_a_case(lines, n + 1)
             if not (goes_on or text.endswith(("{", ":")) or below.strip() in ("{", "where")):
                 yield n + 1
-        elif not (text[0] in "{|&" or text == "where" or _is_label(text)):
+        elif not (
+            text[0] == "{" or text == "where" or _is_label(text) or _leads_to_a_case(lines, n)
+        ):
             yield stop
         stop = n + 1
     yield stop
+
+
+def _leads_to_a_case(lines: list[str], start: int) -> bool:
+    """The cases of a union need not be indented, and comments may stand between them."""
+    texts = map(str.strip, lines[start : start + _MAX_COMMENT])
+    code = (text for text in texts if text and not text.startswith(_COMMENTS))
+    return next(code, "").startswith(("|", "&"))
 
 
 def _closes(line: str, indent: int) -> bool:

@@ -51,7 +51,8 @@ _NO_STATEMENT = (
     r"(?!(?:return|new|throw|else|if|for|foreach|while|switch|catch|case|await|yield|using|lock"
     r"|do|assert|typeof|sizeof|super|function|typedef)\b)"
 )
-_RETURNS = r"(?:[\w\[(][\w:<>,\[\]?.*&)]*+[ \t*&]++){1,12}?"
+_NO_OPEN_ATTRIBUTE = r"(?!(?:\[[^\]\n(]*+\] *+)*+\[)"
+_RETURNS = _NO_OPEN_ATTRIBUTE + r"(?:[\w\[(][\w:<>,\[\]?.*&)]*+[ \t*&]++){1,12}?"
 _SCOPED = r"(?:\w++(?:<[\w, ]*+>)?::)*+(\w++)(?:<[\w, ]*+>)? ?\("
 _C_FUNCTIONS = (
     rf"{_NO_STATEMENT}{_RETURNS}{_SCOPED}",

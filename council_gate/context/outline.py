@@ -33,7 +33,7 @@ def outline(text: str, language: Language) -> list[Declaration]:
     line = seen = 0
     for match in outside_strings(pattern, text, language.fence):
         at, indent, group = match.start(), len(match[1]), match.lastindex or 0
-        while around and _has_ended(around[-1], indent, text, range(seen + 1, at)):
+        while around and _has_ended(around[-1], indent, text[seen + 1 : at], language):
             around.pop()
         line += text.count("\n", seen, at)
         seen = at
@@ -69,11 +69,12 @@ def signature(text: str, declaration: Declaration) -> str:
     return "".join(header(text, declaration).split()).replace(",)", ")")
 
 
-def _has_ended(outer: Declaration, indent: int, text: str, between: range) -> bool:
+def _has_ended(outer: Declaration, indent: int, between: str, language: Language) -> bool:
     """By the next declaration's indentation, or by a statement before it."""
     if outer.indent >= indent:
         return True
-    return bool(_dedent(outer.indent, outer.kind).search(text, between.start, between.stop))
+    dedent = _dedent(outer.indent, outer.kind, language.family)
+    return any(outside_strings(dedent, between, language.fence))
 
 
 def outside_strings(pattern: re.Pattern[str], text: str, fence: str) -> Iterator[re.Match[str]]:
@@ -102,8 +103,9 @@ def _declaring(language: Language) -> tuple[re.Pattern[str], list[Kind | None]]:
 
 
 @cache
-def _dedent(indent: int, kind: Kind) -> re.Pattern[str]:
+def _dedent(indent: int, kind: Kind, family: str) -> re.Pattern[str]:
     """What closes a declaration at this indentation. A brace may lie in a string of a type."""
-    statement = r"(?!(?!else|try)\w++:$|where\b)[\w($;]"
+    first = r"[\w($;]" if family == "javascript" else r"\w"
+    statement = rf"(?!(?!else|try)\w++:$|where\b){first}"
     closes = rf"{statement}|\}}$" if kind == "function" else statement
     return re.compile(rf"\n[ \t]{{0,{indent}}}+(?:{closes})", re.MULTILINE)

@@ -120,9 +120,12 @@ def test_an_exact_use_in_a_test_is_kept_among_many_files_with_namesakes():
     [
         ("a.py", "class Job:\n  def a(self):\n    b = '''{\n}\n'''\n  def run(self): ...\n"),
         ("a.ts", "class Job {\n  a() {\n    b = `c {\n}\n`\n  }\n  run() {\n  }\n}\n"),
+        ("a.js", "class Job {\n  a() {\n    b = `\n${c}\nd\n`\n  }\n  run() {\n  }\n}\n"),
+        ("a.py", "class Job:\n  def a(self):\n    b = '''\n(c)\n'''\n  def run(self): ...\n"),
+        ("a.py", 'class Job:\n  def a(self):\n    b = """\nSELECT\n"""\n  def run(self): ...\n'),
     ],
 )
-def test_a_brace_in_a_string_does_not_end_its_class(path, text):
+def test_a_string_that_reaches_the_margin_does_not_end_its_class(path, text):
     [snippet] = ask({path: text}, "definition", "Job.run").snippets
     assert snippet.why == "defines Job.run"
 
@@ -139,15 +142,27 @@ def test_a_function_inside_a_decorator_does_not_cost_a_method_its_decorators():
     assert "@Guard(Admin)" in text_of(ask(files, "definition", "upload").snippets)
 
 
+@pytest.mark.parametrize("attribute", ['[Post, Name("a")]', '[Post][Put, Name(\n    "a")]'])
+def test_a_list_of_attributes_is_not_taken_for_a_method(attribute):
+    files = {"A.cs": f"class A {{\n  [Authorize]\n  {attribute}\n  void Run() {{\n  }}\n}}\n"}
+    assert "[Authorize]" in text_of(ask(files, "definition", "A.Run").snippets)
+
+
+def test_a_prototype_does_not_take_in_the_comments_and_macros_below_it():
+    files = {"a.h": "int run(void);\n\n/* Flags. */\n#define A \\\n  1\n"}
+    assert ask(files, "definition", "run").snippets[0].lines == ("int run(void);",)
+
+
 @pytest.mark.parametrize("after", ["(function () {", "$.each(() => {", ";[1].forEach(() => {"])
 def test_a_function_in_a_statement_after_a_class_is_no_member(after):
     text = f"class Job {{\n  a() {{\n  }}\n}}\n{after}\n  function run() {{\n  }}\n}})\n"
     assert "no such member" in ask({"a.js": text}, "definition", "Job.run").note
 
 
-@pytest.mark.parametrize("first", ['| "on"', "| {\n  a: 1\n}", '| "on"\n/** Not on. */'])
-def test_a_union_is_shown_whole_though_its_cases_are_not_indented(first):
-    files = {"a.ts": f'export type Mode =\n{first}\n| "off"\nrun()\n'}
+@pytest.mark.parametrize("first", ['| "on"', "| {\n  a: 1\n}"])
+@pytest.mark.parametrize("comment", ["", "\n// Off.", "\n/** Off. */", "\n/**\n * Off.\n */"])
+def test_a_union_is_shown_whole_though_its_cases_are_not_indented(first, comment):
+    files = {"a.ts": f'export type Mode =\n{first}{comment}\n| "off"\nrun()\n'}
     assert ask(files, "definition", "Mode").snippets[0].lines[-1] == '| "off"'
 
 
