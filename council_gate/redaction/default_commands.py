@@ -8,7 +8,12 @@ from typing import NamedTuple
 
 from council_gate.redaction.hidden_code import is_run, may_be_code
 from council_gate.redaction.setting_lines import HOLE, Format, Value, values, with_holes
-from council_gate.redaction.templates import EXPRESSION, controls_as_comments, with_defaults
+from council_gate.redaction.templates import (
+    EXPRESSION,
+    controls_as_comments,
+    may_name_a_program,
+    with_defaults,
+)
 
 
 class Commands(NamedTuple):
@@ -41,28 +46,43 @@ def commands_with_defaults(text: str, form: Format) -> Commands:
     apart = _Reading(with_defaults(settings, apart=True), form)
 
     run = joined.rows(is_run) | apart.rows(is_run)
-    hidden_pieces = apart.rows(_pieces_of_its_key) - in_sight.rows(_pieces_of_its_key)
-    hides_a_name = apart.rows(_pieces_of_a_name) - in_sight.rows(_pieces_of_a_name)
-    if run - in_sight.rows(is_run) or max(hidden_pieces.values(), default=0) > 1:
-        return Commands(anywhere=True)
-    if hides_a_name and in_sight.rows(_is_named_elsewhere):
+    if run - in_sight.rows(is_run) or _hides_a_key_and_its_value(apart, in_sight):
         return Commands(anywhere=True)
     commands = joined.rows(may_be_code) | apart.rows(is_run) | apart.rows(_has_no_key)
     lines = list(re.finditer(r"(?m)^.*", text))
     return Commands(frozenset(at for row in commands for at in range(*lines[row].span())))
 
 
-def _pieces(text: str) -> int:
-    return sum(bool(re.search(r"\w", piece)) for piece in text.split(HOLE))
+def _hides_a_key_and_its_value(apart: _Reading, in_sight: _Reading) -> bool:
+    """Whatever the key's default says, a template can make another key of it."""
+    words = apart.rows(_may_hold_a_program)
+    if words & (apart.rows(_pieces_of_its_key) - in_sight.rows(_pieces_of_its_key)):
+        return True
+    # A field called `value` takes its key from the name next above or below it.
+    names = sorted(apart.rows(_is_a_name))
+    hidden = apart.rows(_pieces_of_a_name) - in_sight.rows(_pieces_of_a_name)
+    places = (bisect(names, row) for row in words & apart.rows(_is_named_elsewhere))
+    return any(row in hidden for at in places for row in names[max(at - 1, 0) : at + 1])
+
+
+def _pieces(text: str) -> list[str]:
+    return [piece for piece in text.split(HOLE) if re.search(r"\w", piece)]
+
+
+def _may_hold_a_program(value: Value, text: str) -> bool:
+    return any(map(may_name_a_program, _pieces(text[value.start : value.end])))
 
 
 def _pieces_of_its_key(value: Value, text: str) -> int:
-    return _pieces(value.key)
+    return len(_pieces(value.key))
 
 
 def _pieces_of_a_name(value: Value, text: str) -> int:
-    is_a_name = value.key.strip("<>").lower() in ("name", "key")
-    return _pieces(text[value.start : value.end]) if is_a_name else 0
+    return len(_pieces(text[value.start : value.end])) if _is_a_name(value, text) else 0
+
+
+def _is_a_name(value: Value, text: str) -> bool:
+    return value.key.strip("<>").lower() in ("name", "key")
 
 
 def _is_named_elsewhere(value: Value, text: str) -> bool:

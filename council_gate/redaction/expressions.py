@@ -19,35 +19,38 @@ _GOES_ON_IN_RUBY = (
     r"(?:[^\w$@!#]|![=~]|(?:if|unless|while|until|and|or|rescue|then|in)\b).*[A-Za-z]"
 )
 
+_IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
+_GO_DATA = rf" +(?:[.$][\w.]*+|{_IN_BRACKETS}[\w.]*+)"
+_GO_ARGUMENT = rf"(?:{_GO_DATA}| +{STRING})"
+_GO_LITERAL = r"""(?:"(?:[^"\\]|\\.)*+"|`[^`]*+`|\d++)"""
+# Helm's `dig` takes keys, then a default, then the data, which may be piped in.
+_DIGS = rf"\bdig{_GO_ARGUMENT}+? +(?={_GO_LITERAL}(?:{_GO_DATA})?\s*+[|)}}-])"
+
 # A printed string that holds braces passes an expression on to another program.
 _PRINTS = r"""^\{\{-?(?! *["'`]+(?:\{\{|\}\}))|^<%=(?! *(?:`|"#\{))"""
 _LEADS = (
     r"\b(?:default|(?:default_)?value) ?=|\bd\(|(?:\|\||\belse\b| [?:] )[\s(]*"
-    rf"|\b(?:default|b64enc|quote|or)[\s(]+|{_PRINTS}"
+    rf"|\b(?:default|b64enc|quote|or)[\s(]+|{_DIGS}|{_PRINTS}"
 )
-_ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))++"
+_ARGUMENT = rf"(?:[^(),]|{_IN_BRACKETS})++"
 _FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""
 _BEFORE_A_VALUE = rf"(?=((?:{_LEADS}|{_FETCHES}{_ARGUMENT}(?:,|\) *\{{))\s*))"
 _OPENS_A_VALUE = rf"""(?!""[^"'`]*\Z)["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
-_GO_ARGUMENT = rf" +(?:[.$][\w.]*+|{STRING}|\([^()]*+\)[\w.]*+)"
 _BEFORE_A_NAME = (
-    rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{STRING},"
-    rf"|(?<![\w$.])(?:index|get|lookup)(?:{_GO_ARGUMENT})*+)\s*\Z"
+    rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define|join)[ (]|\blookup\( *{STRING},"
+    rf"|(?<![\w$.])(?:index|get|lookup){_GO_ARGUMENT}*+)\s*\Z"
 )
 # Any argument of these may be the one that is printed.
-_AMONG_CHOICES = (
-    r"(?:^\{\{-?|[(|=]|\b(?:if|with))\s*(?:or|coalesce|ternary)\s[^(|]*+[\s(]*+\Z"
-    r"|\bternary\s*\([^(]*+[\s(]*+\Z"
-)
+_GO_CHOOSES = r"(?:^\{\{-?|[(|=]|\b(?:if|with))\s*(?:or|coalesce|ternary)\s"
+_AMONG_CHOICES = rf"(?:{_GO_CHOOSES}[^(|]*+|[|.]\s*ternary\s*\([^(]*+)[\s(]*+\Z"
 _AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
 _AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
 _PERHAPS_A_VALUE = (
     rf"(?:{_LEADS}|{_FETCHES}.*?[,{{])\s*(?={_OPENS_A_VALUE})|{_AFTER_AN_INTERPOLATION}"
 )
 _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
-_PERHAPS_A_CHOICE = (
-    rf"(?!{_ONLY_A_CONDITION}).*?\b(?:coalesce|ternary|or(?=\s+[.$(]))\b.*?(?={_OPENS_A_VALUE})"
-)
+_OR_BRACKETS = r"\bor\s+\("
+_ANY_CHOICE = rf"\b(?:coalesce|ternary)\b|{_GO_CHOOSES}|{_OR_BRACKETS}"
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
 _WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
 # YAML doubles a quote to escape it. After an empty string comes what no password looks like.
@@ -85,7 +88,10 @@ def _is_a_choice(before: str) -> bool:
 def where_values_may_start(tangled: str) -> Iterator[int]:
     if lead := re.search(_PERHAPS_A_VALUE, tangled):
         yield lead.end()
-    if lead := re.match(_PERHAPS_A_CHOICE, tangled, re.DOTALL):
+    without_prose = re.sub(STRING, lambda string: re.sub(r"\w", "_", string[0]), tangled)
+    chooses = _OR_BRACKETS if is_plain(tangled) else _ANY_CHOICE  # values_in() finds the others.
+    up_to_a_choice = rf"(?s)(?!{_ONLY_A_CONDITION}).*?(?:{chooses}).*?(?<!\w)(?={_OPENS_A_VALUE})"
+    if lead := re.match(up_to_a_choice, without_prose):
         yield lead.end()
     if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):
         ends_as_a_value = re.search(rf"""\w{{3}}[^"'`]*+["'`]+{_AFTER_A_VALUE}""", quoted[0])

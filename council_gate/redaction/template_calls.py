@@ -13,7 +13,7 @@ _COMPARES = (
 )
 _FORMATS = (
     r"s?quote|printf?|format|n?indent|trim\w*|strip|chomp|trunc|lower|upper|(?:up|down)case"
-    r"|replace|tr|join|split(?:List)?|list|dict|int|bool|string|inspect|dump"
+    r"|(?:regex_)?replace|tr|join|split(?:List)?|list|dict|int|bool|string|inspect|dump"
     r"|(?:to|from)_?(?i:s|i|string|json|yaml)"
 )
 _ENCODES = (

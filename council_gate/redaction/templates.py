@@ -54,7 +54,7 @@ def values_in_templates(text: str) -> Iterator[Default]:
         if _is_harmless(code):
             is_kept = in_a_macro or bool(re.search(_KEEPS, re.sub(STRING, "", code)))
             for value in values_in(code):
-                may_be_run = is_kept and _may_name_a_program(value[0].strip("\"'"))
+                may_be_run = is_kept and may_name_a_program(value[0].strip("\"'"))
                 in_doubt = may_be_run or may_be_inside_out(value)
                 yield Default(at + value.start(), at + value.end(), in_doubt)
         elif first := min(_where_to_mask_from(code), default=None):
@@ -113,5 +113,5 @@ def _where_to_mask_from(code: str) -> Iterator[int]:
         yield from (value.start() for value in values_in(code) if value[0].strip("\"'"))
 
 
-def _may_name_a_program(value: str) -> bool:
+def may_name_a_program(value: str) -> bool:
     return "/" in value or (bool(re.search("[A-Za-z]", value)) and not is_generated(value))
