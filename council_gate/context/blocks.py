@@ -7,7 +7,7 @@ from council_gate.context.languages import Language
 from council_gate.context.outline import Declaration
 
 _CLOSERS = (")", "]", "}", ">")
-_COMMENTS = ("//", "/*", "*")
+_GOES_ON = r"\s*+(?:[{|&]|where\s*$)"
 _MAX_COMMENT = 40
 _BRANCHES = ("else:", "try:", "except:", "finally:")
 _RUBY_ONE_LINE = r"; ?end\b| end$|\) = |def [\w.?!]++ = "
@@ -40,7 +40,7 @@ def block_end(lines: list[str], declaration: Declaration, limit: int, language: 
 
 def _ends(lines: list[str], declaration: Declaration) -> Iterator[int]:
     """Each place where the text comes back to the declaration's margin."""
-    stop = declaration.line + 1
+    stop = code = declaration.line + 1
     inside = (" " * (declaration.indent + 1), "\t" * (declaration.indent + 1))
     for n in range(stop, len(lines)):
         line = lines[n]
@@ -49,28 +49,35 @@ def _ends(lines: list[str], declaration: Declaration) -> Iterator[int]:
                 stop = n + 1
             continue
         text = line.strip()
-        if not text or text[0] == "#":
+        if n < code or not text or text[0] == "#":
             continue
         if _closes(line, declaration.indent):
             # Such as `) {` or `> extends Base {`, after which the body is still to come.
             below = lines[n + 1] if n + 1 < len(lines) else ""
-            is_inside = below.startswith(inside) and not below.isspace()
-            goes_on = is_inside or _leads_to_a_case(lines, n + 1)
-            if not (goes_on or text.endswith(("{", ":")) or below.strip() in ("{", "where")):
+            has_a_body = text.endswith(("{", ":")) or (below.startswith(inside) and below.strip())
+            if not (has_a_body or re.match(_GOES_ON, lines[_past_comments(lines, n + 1) or n])):
                 yield n + 1
-        elif not (
-            text[0] == "{" or text == "where" or _is_label(text) or _leads_to_a_case(lines, n)
-        ):
-            yield stop
+        else:
+            # A comment in the margin ends nothing, unless the code after it does.
+            code = _past_comments(lines, n) or n
+            is_inside = lines[code].startswith(inside) or _closes(lines[code], declaration.indent)
+            if not (is_inside or re.match(_GOES_ON, lines[code]) or _is_label(text)):
+                yield stop
         stop = n + 1
     yield stop
 
 
-def _leads_to_a_case(lines: list[str], start: int) -> bool:
-    """The cases of a union need not be indented, and comments may stand between them."""
-    texts = map(str.strip, lines[start : start + _MAX_COMMENT])
-    code = (text for text in texts if text and not text.startswith(_COMMENTS))
-    return next(code, "").startswith(("|", "&"))
+def _past_comments(lines: list[str], start: int) -> int | None:
+    """The next line of code, if it is near."""
+    in_comment = False
+    for n in range(start, min(start + _MAX_COMMENT, len(lines))):
+        text = lines[n].strip()
+        if in_comment or text.startswith("/*"):
+            _, closed, text = text.partition("*/")
+            in_comment = not closed
+        if text and not text.startswith("//"):
+            return n
+    return None
 
 
 def _closes(line: str, indent: int) -> bool:

@@ -153,6 +153,36 @@ def test_a_prototype_does_not_take_in_the_comments_and_macros_below_it():
     assert ask(files, "definition", "run").snippets[0].lines == ("int run(void);",)
 
 
+@pytest.mark.parametrize("comment", ["//  old,", "/*\nold,\n*/", "//  old,\n\n//  older,"])
+@pytest.mark.parametrize(
+    ("path", "above", "below"),
+    [
+        ("a.rs", 'const Roles: &[&str] = &[\n    "a",', '    "admin",\n];'),
+        ("a.go", 'var Roles = list(\n\t"a",', ")"),
+        ("A.cs", "public class Roles", "{\n    public int Size;\n}"),
+    ],
+)
+def test_a_comment_in_the_margin_does_not_cut_a_definition(path, above, below, comment):
+    whole = f"{above}\n{comment}\n{below}"
+    [snippet] = ask({path: f"{whole}\n// Next.\nnext()\n"}, "definition", "Roles").snippets
+    assert "\n".join(snippet.lines) == whole
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "module.exports = cls => class Job extends cls",
+        "module.exports = class Job",
+        "export const Job = (Base) => class extends Base",
+    ],
+)
+def test_a_class_that_is_an_expression_has_members(head):
+    [snippet] = ask(
+        {"a.js": f"{head} {{\n  run () {{\n  }}\n}}\n"}, "definition", "Job.run"
+    ).snippets
+    assert snippet.why == "defines Job.run"
+
+
 @pytest.mark.parametrize("after", ["(function () {", "$.each(() => {", ";[1].forEach(() => {"])
 def test_a_function_in_a_statement_after_a_class_is_no_member(after):
     text = f"class Job {{\n  a() {{\n  }}\n}}\n{after}\n  function run() {{\n  }}\n}})\n"
