@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from council_gate.redaction.hidden_code import is_run, may_be_code
-from council_gate.redaction.setting_lines import HOLE, Format, Value, values, with_holes
+from council_gate.redaction.setting_lines import HOLE, NO_VALUE, Format, Value, values, with_holes
 from council_gate.redaction.templates import (
     EXPRESSION,
     controls_as_comments,
@@ -58,11 +58,9 @@ def _hides_a_key_and_its_value(apart: _Reading, in_sight: _Reading) -> bool:
     words = apart.rows(_may_hold_a_program)
     if words & (apart.rows(_pieces_of_its_key) - in_sight.rows(_pieces_of_its_key)):
         return True
-    # A field called `value` takes its key from the name next above or below it.
-    names = sorted(apart.rows(_is_a_name))
-    hidden = apart.rows(_pieces_of_a_name) - in_sight.rows(_pieces_of_a_name)
-    places = (bisect(names, row) for row in words & apart.rows(_is_named_elsewhere))
-    return any(row in hidden for at in places for row in names[max(at - 1, 0) : at + 1])
+    # A field called `value` takes its key from a name, which a condition may choose.
+    hides_a_name = apart.rows(_pieces_of_a_name) - in_sight.rows(_pieces_of_a_name)
+    return bool(hides_a_name and words & apart.rows(_is_named_elsewhere))
 
 
 def _pieces(text: str) -> list[str]:
@@ -70,7 +68,8 @@ def _pieces(text: str) -> list[str]:
 
 
 def _may_hold_a_program(value: Value, text: str) -> bool:
-    return any(map(may_name_a_program, _pieces(text[value.start : value.end])))
+    written = text[value.start : value.end].strip().strip("\"'")
+    return not re.fullmatch(NO_VALUE, written) and any(map(may_name_a_program, _pieces(written)))
 
 
 def _pieces_of_its_key(value: Value, text: str) -> int:
@@ -78,11 +77,8 @@ def _pieces_of_its_key(value: Value, text: str) -> int:
 
 
 def _pieces_of_a_name(value: Value, text: str) -> int:
-    return len(_pieces(text[value.start : value.end])) if _is_a_name(value, text) else 0
-
-
-def _is_a_name(value: Value, text: str) -> bool:
-    return value.key.strip("<>").lower() in ("name", "key")
+    is_a_name = value.key.strip("<>").lower() in ("name", "key")
+    return len(_pieces(text[value.start : value.end])) if is_a_name else 0
 
 
 def _is_named_elsewhere(value: Value, text: str) -> bool:

@@ -20,29 +20,27 @@ _GOES_ON_IN_RUBY = (
 )
 
 _IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
-_GO_DATA = rf" +(?:[.$][\w.]*+|{_IN_BRACKETS}[\w.]*+)"
-_GO_ARGUMENT = rf"(?:{_GO_DATA}| +{STRING})"
-_GO_LITERAL = r"""(?:"(?:[^"\\]|\\.)*+"|`[^`]*+`|\d++)"""
-# Helm's `dig` takes keys, then a default, then the data, which may be piped in.
-_DIGS = rf"\bdig{_GO_ARGUMENT}+? +(?={_GO_LITERAL}(?:{_GO_DATA})?\s*+[|)}}-])"
+_GO_ARGUMENT = rf"(?: +(?:[.$][\w.]*+|{STRING}|{_IN_BRACKETS}[\w.]*+))"
 
 # A printed string that holds braces passes an expression on to another program.
 _PRINTS = r"""^\{\{-?(?! *["'`]+(?:\{\{|\}\}))|^<%=(?! *(?:`|"#\{))"""
 _LEADS = (
     r"\b(?:default|(?:default_)?value) ?=|\bd\(|(?:\|\||\belse\b| [?:] )[\s(]*"
-    rf"|\b(?:default|b64enc|quote|or)[\s(]+|{_DIGS}|{_PRINTS}"
+    rf"|\b(?:default|b64enc|quote|or)[\s(]+|{_PRINTS}"
 )
 _ARGUMENT = rf"(?:[^(),]|{_IN_BRACKETS})++"
 _FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""
 _BEFORE_A_VALUE = rf"(?=((?:{_LEADS}|{_FETCHES}{_ARGUMENT}(?:,|\) *\{{))\s*))"
 _OPENS_A_VALUE = rf"""(?!""[^"'`]*\Z)["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
 _BEFORE_A_NAME = (
-    rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define|join)[ (]|\blookup\( *{STRING},"
+    rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{STRING},"
     rf"|(?<![\w$.])(?:index|get|lookup){_GO_ARGUMENT}*+)\s*\Z"
 )
 # Any argument of these may be the one that is printed.
-_GO_CHOOSES = r"(?:^\{\{-?|[(|=]|\b(?:if|with))\s*(?:or|coalesce|ternary)\s"
-_AMONG_CHOICES = rf"(?:{_GO_CHOOSES}[^(|]*+|[|.]\s*ternary\s*\([^(]*+)[\s(]*+\Z"
+_GO_CALLS = r"(?:\{\{-?|/\*|[(|=]|\b(?:if|with))\s*"
+_GO_CHOOSES = rf"{_GO_CALLS}(?:or|coalesce|ternary)\s"
+_JINJA_CHOOSES = r"[|.]\s*ternary\s*\("
+_AMONG_CHOICES = rf"(?:{_GO_CHOOSES}[^(|]*+|{_JINJA_CHOOSES}[^(]*+)[\s(]*+\Z"
 _AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
 _AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
 _PERHAPS_A_VALUE = (
@@ -50,7 +48,7 @@ _PERHAPS_A_VALUE = (
 )
 _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
-_ANY_CHOICE = rf"\b(?:coalesce|ternary)\b|{_GO_CHOOSES}|{_OR_BRACKETS}"
+_ANY_CHOICE = rf"{_GO_CHOOSES}|{_JINJA_CHOOSES}|{_GO_CALLS}dig\s|{_OR_BRACKETS}"
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
 _WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
 # YAML doubles a quote to escape it. After an empty string comes what no password looks like.
@@ -70,19 +68,34 @@ def values_in(code: str) -> Iterator[re.Match[str]]:
     starts = {lead.end(1) for lead in re.finditer(_BEFORE_A_VALUE, without_text)}
     for literal in re.finditer(LITERAL, code):
         before, after = without_text[: literal.start()], without_text[literal.end() :]
-        inside = literal[0][1:-1]
-        is_a_choice = bool(inside) and _is_a_choice(before)
-        seems_one = is_a_choice or re.match(_AFTER_A_VALUE, after) or is_password_like(inside)
-        if literal.start() in starts or (seems_one and not re.search(_BEFORE_A_NAME, before)):
+        if literal.start() in starts or _seems_a_value(literal[0][1:-1], before, after):
             yield literal
 
 
-def _is_a_choice(before: str) -> bool:
-    """Whatever the earlier arguments hold in their brackets."""
+def _seems_a_value(inside: str, before: str, after: str) -> bool:
+    is_a_separator = len(inside) <= 2 and before.endswith("join ")
+    if is_a_separator or re.search(_BEFORE_A_NAME, before):
+        return False
+    if is_password_like(inside) or re.match(_AFTER_A_VALUE, after):
+        return True
+    before = _without_brackets(before)
+    return bool(inside and re.search(_AMONG_CHOICES, before)) or _is_digs_default(before, after)
+
+
+def _is_digs_default(before: str, after: str) -> bool:
+    """Helm's `dig` takes keys, then a default, then the data unless that is piped in."""
+    if not (call := re.search(r"(\|\s*)?\bdig\s[^(|]*+\Z", before)):
+        return False
+    data = "" if call[1] else r"\s++[\w.$]++"
+    return bool(re.match(rf"{data}\s*+[|)}}-]", _without_brackets(after)))
+
+
+def _without_brackets(code: str) -> str:
+    """Each pair becomes one word, whatever it holds."""
     closed = 1
     while closed:
-        before, closed = re.subn(r"\([^()]*+\)", " _", before)
-    return bool(re.search(_AMONG_CHOICES, before))
+        code, closed = re.subn(r"\([^()]*+\)", " _", code)
+    return code
 
 
 def where_values_may_start(tangled: str) -> Iterator[int]:
@@ -90,7 +103,7 @@ def where_values_may_start(tangled: str) -> Iterator[int]:
         yield lead.end()
     without_prose = re.sub(STRING, lambda string: re.sub(r"\w", "_", string[0]), tangled)
     chooses = _OR_BRACKETS if is_plain(tangled) else _ANY_CHOICE  # values_in() finds the others.
-    up_to_a_choice = rf"(?s)(?!{_ONLY_A_CONDITION}).*?(?:{chooses}).*?(?<!\w)(?={_OPENS_A_VALUE})"
+    up_to_a_choice = rf"(?s)(?!{_ONLY_A_CONDITION}).*?(?:{chooses}).*?(?<!\w\w)(?={_OPENS_A_VALUE})"
     if lead := re.match(up_to_a_choice, without_prose):
         yield lead.end()
     if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):

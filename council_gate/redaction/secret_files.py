@@ -7,7 +7,15 @@ from itertools import chain
 from council_gate.redaction.default_commands import Commands, commands_with_defaults
 from council_gate.redaction.hidden_code import may_be_code
 from council_gate.redaction.hits import KEY_SIZE, Hit
-from council_gate.redaction.setting_lines import HOLE, QUOTED, Format, Value, values, with_holes
+from council_gate.redaction.setting_lines import (
+    HOLE,
+    NO_VALUE,
+    QUOTED,
+    Format,
+    Value,
+    values,
+    with_holes,
+)
 from council_gate.redaction.templates import (
     EXPRESSION,
     Default,
@@ -53,14 +61,12 @@ _LABELS = {
     Format.TREE: r"apiVersion|kind|name|namespace|type|image|uses|[\w.]+/hook",
     Format.XML: r"name|key|type|version|encoding|xmlns(?::\w+)?",
 }
-_ENCRYPTED = r"\$ANSIBLE_VAULT;[\d.]+;AES256|ENC\[AES256_GCM,\S+\]"
 # SOPS's own key, for one recipient. In JSON and dotenv its line ends are escaped.
 _ENCRYPTED_KEY = (
     r"-----BEGIN (AGE ENCRYPTED FILE|PGP MESSAGE)-----(?:(?!-----)[\s\S]){0,4000}+"
     r"-----END \1-----(?:\\[rn])*+"
 )
 _SOPS_FIELD = r'(?m)^[ \t]*+"(?:data": "ENC\[|mac": "ENC\[|recipient": "age1)'
-_NO_VALUE = rf"true|false|null|~|\$\{{\w+\}}|\$[A-Z_]+|-{{3,5}}(?:[A-Z\d ]+-{{5}})?|{_ENCRYPTED}"
 _ONE_WORD = r"""(?![A-Z_]+=)[^\s\["']+\s*"""
 
 
@@ -145,7 +151,7 @@ def _is_from_sops(value: Value, text: str) -> bool:
 
 def _hits(value: Value, text: str) -> Iterator[Hit]:
     start, end = _inside(value, text)
-    if start == end or re.fullmatch(_NO_VALUE, text[start:end]):
+    if start == end or re.fullmatch(NO_VALUE, text[start:end]):
         return
     in_code = may_be_code(value, text)
     if HOLE not in text[start:end]:

@@ -39,6 +39,9 @@ class Value(NamedTuple):
 HOLE = "\0"
 """Stands for each character of a template's expression."""
 QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\n]|'')*+'"""
+_ENCRYPTED = r"\$ANSIBLE_VAULT;[\d.]+;AES256|ENC\[AES256_GCM,\S+\]"
+NO_VALUE = rf"true|false|null|~|\$\{{\w+\}}|\$[A-Z_]+|-{{3,5}}(?:[A-Z\d ]+-{{5}})?|{_ENCRYPTED}"
+"""What stands in a value's place and is no secret."""
 
 _LONGEST_KEY = 200
 _WORD = rf"[\w/.@{HOLE}](?:[\w/.@{HOLE}-]|::)*+"
