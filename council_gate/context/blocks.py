@@ -1,22 +1,24 @@
 """Where a declaration ends. Indentation proposes an end, and what is still open refuses it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from council_gate.context.languages import Language
 from council_gate.context.outline import Declaration
 
 _CLOSERS = (")", "]", "}", ">")
-_GOES_ON = r"\s*+(?:[{|&]|where\s*$)"
+_GOES_ON = r"\s*+(?:/\*.*?\*/ *+)?(?:[{|&]|where\s*$)"
 _MAX_COMMENT = 40
 _BRANCHES = ("else:", "try:", "except:", "finally:")
 _RUBY_ONE_LINE = r"; ?end\b| end$|\) = |def [\w.?!]++ = "
-_NO_CODE = r"""//.*|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'"""
+_NO_CODE = r"""//.*|/\*[^\n*]*+\*/|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'"""
 
 
 def block_end(lines: list[str], declaration: Declaration, limit: int, language: Language) -> int:
     """Strings, macros and the like may stand in the margin of a body, but not beyond `limit`."""
     likeliest = depth = 0
+    signs = Counter[str]()
     seen, in_string = declaration.line, False
     for stop in _ends(lines, declaration):
         if stop > limit:
@@ -27,7 +29,10 @@ def block_end(lines: list[str], declaration: Declaration, limit: int, language: 
             depth = _lacks_end(lines, declaration, stop)
         elif language.family != "python":
             code = re.sub(_NO_CODE, "", "\n".join(stretches[in_string::2]))
-            depth += code.count("{") - code.count("}")
+            signs.update({sign: code.count(sign) for sign in "{}[]()"})
+            # Prose in strings unbalances braces least, so the others count only until the first.
+            pairs = [("{", "}")] if signs["{"] else [("[", "]"), ("(", ")")]
+            depth = max(signs[opener] - signs[closer] for opener, closer in pairs)
         in_string ^= len(stretches) % 2 == 0
         if depth <= 0 and not in_string:
             return stop
@@ -59,7 +64,8 @@ def _ends(lines: list[str], declaration: Declaration) -> Iterator[int]:
                 yield n + 1
         else:
             # A comment in the margin ends nothing, unless the code after it does.
-            code = _past_comments(lines, n) or n
+            is_over = lines[stop - 1].endswith(";")
+            code = n if is_over else _past_comments(lines, n) or n
             is_inside = lines[code].startswith(inside) or _closes(lines[code], declaration.indent)
             if not (is_inside or re.match(_GOES_ON, lines[code]) or _is_label(text)):
                 yield stop

@@ -76,7 +76,7 @@ _CONSTANT = (rf"{_WORDS}(?:static final|static readonly|const) [^=(\n]*?(\w++) *
 _ANNOTATIONS = rf"(?:{_WORDS}@(?!interface)[\w.]++(?:\([^()\n]*+\))? ++){{0,4}}+"
 _PUB = r"(?:pub\([\w: ]++\) )?"
 
-_MIXIN = r"[^=\n]++=> "
+_MIXIN = r"(?:[^=\n]++=> )?"
 _QUOTED_MODULE = r"""['"](?P<module>[^'"\n]++)['"]"""
 
 _JAVASCRIPT = Language(
@@ -95,7 +95,7 @@ _JAVASCRIPT = Language(
     ),
     types=(
         rf"{_WORDS}(?:class|interface|enum|namespace|type) ++(\w++)(?= *+[<={{ei]|$)",
-        rf"(?:module\.exports =|export default) (?:{_MIXIN})?class (?!extends)(\w++)",
+        rf"(?:module\.exports =|export default) {_MIXIN}class (?!extends)(\w++)",
         rf"{_WORDS}(?:\w++\.)*+(\w++) = {_MIXIN}class\b",
     ),
     values=(rf"{_TOP}{_WORDS}(?:const|let|var) ++(\w++)",),

@@ -28,6 +28,7 @@ _IMPORT = (
     r"|(?:const|var|let) .*require\(.*)"
 )
 _RETURN_TYPE = r"[ \t]*+\w[\w:<>,*& \t]*+(?<![:,])"
+_WHOLE_EXPORT = ("module.exports =", "export default ")
 _COMMENT = ("#", "//", "/*", "* ")
 _ANNOTATION = ("@", "#[", "[", "template")
 
@@ -345,7 +346,9 @@ class Definition(NamedTuple):
         if receiver := re.search(r"(\w+)(?:(?:\[.*\])?\) |::)$", before_name):
             homes = [receiver[1]]
         elif declaration.owner:
-            homes = [declaration.owner]
+            heads = (source.lines[one.line] for one in source.declared[declaration.owner])
+            is_the_module = any(head.startswith(_WHOLE_EXPORT) for head in heads)
+            homes = [declaration.owner, module_name(source.path) if is_the_module else ""]
         else:
             homes = [module_name(source.path), file_name(folder(source.path))]
         return bool(owner) and loose(owner) in map(loose, homes)

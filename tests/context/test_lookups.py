@@ -148,12 +148,13 @@ def test_a_list_of_attributes_is_not_taken_for_a_method(attribute):
     assert "[Authorize]" in text_of(ask(files, "definition", "A.Run").snippets)
 
 
-def test_a_prototype_does_not_take_in_the_comments_and_macros_below_it():
-    files = {"a.h": "int run(void);\n\n/* Flags. */\n#define A \\\n  1\n"}
+@pytest.mark.parametrize("below", ["#define A \\\n  1", " int other(void);"])
+def test_a_prototype_does_not_take_in_what_follows_a_comment_below_it(below):
+    files = {"a.h": f"int run(void);\n\n/* Flags. */\n{below}\n"}
     assert ask(files, "definition", "run").snippets[0].lines == ("int run(void);",)
 
 
-@pytest.mark.parametrize("comment", ["//  old,", "/*\nold,\n*/", "//  old,\n\n//  older,"])
+@pytest.mark.parametrize("comment", ["//  old,", "/*\nold,\n*/", "//  old,\n\n//  older,", "// :("])
 @pytest.mark.parametrize(
     ("path", "above", "below"),
     [
@@ -173,6 +174,8 @@ def test_a_comment_in_the_margin_does_not_cut_a_definition(path, above, below, c
     [
         "module.exports = cls => class Job extends cls",
         "module.exports = class Job",
+        "module.exports.Job = class extends Base",
+        "export const Job = class",
         "export const Job = (Base) => class extends Base",
     ],
 )
@@ -181,6 +184,32 @@ def test_a_class_that_is_an_expression_has_members(head):
         {"a.js": f"{head} {{\n  run () {{\n  }}\n}}\n"}, "definition", "Job.run"
     ).snippets
     assert snippet.why == "defines Job.run"
+
+
+@pytest.mark.parametrize(
+    ("path", "whole"),
+    [
+        ("a.ts", 'export type Roles =\n  | "a"\n/* b */ | "admin"'),
+        (
+            "a.rs",
+            'const Roles: &[&str] = &[\n/* 1) */ "a",\n' + "// old\n" * 50 + '#[a]\n    "b",\n];',
+        ),
+        ("a.h", "#define Roles 1"),
+        ("a.rs", 'fn Roles() {\n    a(r"\nb = [\n]\n(see file://c)\n");\n    d()\n}'),
+        ("a.js", "const Roles = class {\n  constructor () {\n  }\n}"),
+    ],
+)
+def test_a_definition_is_shown_until_all_that_it_opens_is_closed(path, whole):
+    [snippet] = ask(
+        {path: f"{whole}\n// Next.\n#define B \\\n  1\n"}, "definition", "Roles"
+    ).snippets
+    assert "\n".join(snippet.lines) == whole
+
+
+def test_a_class_that_is_a_whole_module_answers_to_the_modules_name():
+    body = " {\n  run () {\n  }\n}\n"
+    files = {"job.js": f"module.exports = class Impl{body}", "z.js": f"class Z{body}"}
+    assert [one.path for one in ask(files, "definition", "job.run").snippets] == ["job.js"]
 
 
 @pytest.mark.parametrize("after", ["(function () {", "$.each(() => {", ";[1].forEach(() => {"])
