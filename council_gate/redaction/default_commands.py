@@ -68,8 +68,9 @@ def _pieces(text: str) -> list[str]:
 
 
 def _may_hold_a_program(value: Value, text: str) -> bool:
-    written = text[value.start : value.end].strip().strip("\"'")
-    return not re.fullmatch(NO_VALUE, written) and any(map(may_name_a_program, _pieces(written)))
+    written = text[value.start : value.end].strip(f"\"' \t{HOLE}")
+    is_shown = HOLE not in written and re.fullmatch(NO_VALUE, written)
+    return not is_shown and any(map(may_name_a_program, _pieces(written)))
 
 
 def _pieces_of_its_key(value: Value, text: str) -> int:

@@ -36,11 +36,10 @@ _BEFORE_A_NAME = (
     rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{STRING},"
     rf"|(?<![\w$.])(?:index|get|lookup){_GO_ARGUMENT}*+)\s*\Z"
 )
+_GO_CALLS = r"(?:\{\{-?|[(|=]|\b(?:if|with))\s*"
 # Any argument of these may be the one that is printed.
-_GO_CALLS = r"(?:\{\{-?|/\*|[(|=]|\b(?:if|with))\s*"
 _GO_CHOOSES = rf"{_GO_CALLS}(?:or|coalesce|ternary)\s"
-_JINJA_CHOOSES = r"[|.]\s*ternary\s*\("
-_AMONG_CHOICES = rf"(?:{_GO_CHOOSES}[^(|]*+|{_JINJA_CHOOSES}[^(]*+)[\s(]*+\Z"
+_AMONG_CHOICES = rf"(?:{_GO_CHOOSES}[^(|]*+|[|.]\s*ternary\s*\([^(]*+)[\s(]*+\Z"
 _AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
 _AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
 _PERHAPS_A_VALUE = (
@@ -48,7 +47,9 @@ _PERHAPS_A_VALUE = (
 )
 _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
-_ANY_CHOICE = rf"{_GO_CHOOSES}|{_JINJA_CHOOSES}|{_GO_CALLS}dig\s|{_OR_BRACKETS}"
+_IN_A_COMMENT_TOO = r"""(?:\b(?:coalesce|ternary)|/\* *or)(?:\s*\(| +(?=[.$"`]))"""
+_DIGS_AMONG_ESCAPES = rf"{_GO_CALLS}dig\s(?=[^|()]*?[`\\])"
+_ANY_CHOICE = f"{_GO_CHOOSES}|{_IN_A_COMMENT_TOO}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
 _WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
 # YAML doubles a quote to escape it. After an empty string comes what no password looks like.
@@ -78,13 +79,13 @@ def _seems_a_value(inside: str, before: str, after: str) -> bool:
         return False
     if is_password_like(inside) or re.match(_AFTER_A_VALUE, after):
         return True
-    before = _without_brackets(before)
-    return bool(inside and re.search(_AMONG_CHOICES, before)) or _is_digs_default(before, after)
+    is_a_choice = re.search(_AMONG_CHOICES, _without_brackets(before))
+    return bool(inside and (is_a_choice or _is_digs_default(before, after)))
 
 
 def _is_digs_default(before: str, after: str) -> bool:
     """Helm's `dig` takes keys, then a default, then the data unless that is piped in."""
-    if not (call := re.search(r"(\|\s*)?\bdig\s[^(|]*+\Z", before)):
+    if not (call := re.search(r"(\|\s*)?\bdig\s[^(|]*+\Z", _without_brackets(before))):
         return False
     data = "" if call[1] else r"\s++[\w.$]++"
     return bool(re.match(rf"{data}\s*+[|)}}-]", _without_brackets(after)))
@@ -92,10 +93,16 @@ def _is_digs_default(before: str, after: str) -> bool:
 
 def _without_brackets(code: str) -> str:
     """Each pair becomes one word, whatever it holds."""
-    closed = 1
-    while closed:
-        code, closed = re.subn(r"\([^()]*+\)", " _", code)
-    return code
+    levels = [""]
+    for piece in re.split(r"([()])", code):
+        if piece == "(":
+            levels.append(piece)
+        elif piece == ")" and len(levels) > 1:
+            levels.pop()
+            levels[-1] += " _"
+        else:
+            levels[-1] += piece
+    return "".join(levels)
 
 
 def where_values_may_start(tangled: str) -> Iterator[int]:
@@ -106,6 +113,9 @@ def where_values_may_start(tangled: str) -> Iterator[int]:
     up_to_a_choice = rf"(?s)(?!{_ONLY_A_CONDITION}).*?(?:{chooses}).*?(?<!\w\w)(?={_OPENS_A_VALUE})"
     if lead := re.match(up_to_a_choice, without_prose):
         yield lead.end()
+    for literal in re.finditer(rf'(?!""){STRING}', tangled):
+        if _is_digs_default(tangled[: literal.start()], tangled[literal.end() :]):
+            yield literal.start()
     if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):
         ends_as_a_value = re.search(rf"""\w{{3}}[^"'`]*+["'`]+{_AFTER_A_VALUE}""", quoted[0])
         words = re.findall(_WORD, re.sub(_FUNCTION_OR_FIELD, "", quoted[0]))
