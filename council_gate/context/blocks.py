@@ -9,10 +9,12 @@ from council_gate.context.outline import Declaration
 
 _CLOSERS = (")", "]", "}", ">")
 _GOES_ON = r"\s*+(?:/\*.*?\*/ *+)?(?:[{|&]|where\s*$)"
-_MAX_COMMENT = 40
+_NEARBY = 40
 _BRANCHES = ("else:", "try:", "except:", "finally:")
 _RUBY_ONE_LINE = r"; ?end\b| end$|\) = |def [\w.?!]++ = "
 _NO_CODE = r"""//.*|/\*[^\n*]*+\*/|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'"""
+# Elsewhere such a quote opens one character, or a lifetime.
+_SINGLE_QUOTED = dict.fromkeys(("javascript", "php"), r"|'(?:[^'\\\n]++|\\.)*+'")
 
 
 def block_end(lines: list[str], declaration: Declaration, limit: int, language: Language) -> int:
@@ -28,7 +30,8 @@ def block_end(lines: list[str], declaration: Declaration, limit: int, language: 
         if language.family == "ruby":
             depth = _lacks_end(lines, declaration, stop)
         elif language.family != "python":
-            code = re.sub(_NO_CODE, "", "\n".join(stretches[in_string::2]))
+            no_code = _NO_CODE + _SINGLE_QUOTED.get(language.family, "")
+            code = re.sub(no_code, "", "\n".join(stretches[in_string::2]))
             signs.update({sign: code.count(sign) for sign in "{}[]()"})
             # Prose in strings unbalances braces least, so the others count only until the first.
             pairs = [("{", "}")] if signs["{"] else [("[", "]"), ("(", ")")]
@@ -64,8 +67,8 @@ def _ends(lines: list[str], declaration: Declaration) -> Iterator[int]:
                 yield n + 1
         else:
             # A comment in the margin ends nothing, unless the code after it does.
-            is_over = lines[stop - 1].endswith(";")
-            code = n if is_over else _past_comments(lines, n) or n
+            head = "".join(lines[declaration.line : min(stop, declaration.line + _NEARBY)])
+            code = n if head.endswith(";") and "{" not in head else _past_comments(lines, n) or n
             is_inside = lines[code].startswith(inside) or _closes(lines[code], declaration.indent)
             if not (is_inside or re.match(_GOES_ON, lines[code]) or _is_label(text)):
                 yield stop
@@ -76,7 +79,7 @@ def _ends(lines: list[str], declaration: Declaration) -> Iterator[int]:
 def _past_comments(lines: list[str], start: int) -> int | None:
     """The next line of code, if it is near."""
     in_comment = False
-    for n in range(start, min(start + _MAX_COMMENT, len(lines))):
+    for n in range(start, min(start + _NEARBY, len(lines))):
         text = lines[n].strip()
         if in_comment or text.startswith("/*"):
             _, closed, text = text.partition("*/")

@@ -28,7 +28,6 @@ _IMPORT = (
     r"|(?:const|var|let) .*require\(.*)"
 )
 _RETURN_TYPE = r"[ \t]*+\w[\w:<>,*& \t]*+(?<![:,])"
-_WHOLE_EXPORT = ("module.exports =", "export default ")
 _COMMENT = ("#", "//", "/*", "* ")
 _ANNOTATION = ("@", "#[", "[", "template")
 
@@ -346,9 +345,7 @@ class Definition(NamedTuple):
         if receiver := re.search(r"(\w+)(?:(?:\[.*\])?\) |::)$", before_name):
             homes = [receiver[1]]
         elif declaration.owner:
-            heads = (source.lines[one.line] for one in source.declared[declaration.owner])
-            is_the_module = any(head.startswith(_WHOLE_EXPORT) for head in heads)
-            homes = [declaration.owner, module_name(source.path) if is_the_module else ""]
+            homes = [declaration.owner]
         else:
             homes = [module_name(source.path), file_name(folder(source.path))]
         return bool(owner) and loose(owner) in map(loose, homes)

@@ -195,6 +195,8 @@ def test_a_class_that_is_an_expression_has_members(head):
             'const Roles: &[&str] = &[\n/* 1) */ "a",\n' + "// old\n" * 50 + '#[a]\n    "b",\n];',
         ),
         ("a.h", "#define Roles 1"),
+        ("a.c", "struct Roles {\n    int a;\n/*\n    } old;\n*/\n    int b;\n};"),
+        ("a.ts", "class Roles {\n  a = b('http://', {\n  });\n/* c */ d = 1;\n}"),
         ("a.rs", 'fn Roles() {\n    a(r"\nb = [\n]\n(see file://c)\n");\n    d()\n}'),
         ("a.js", "const Roles = class {\n  constructor () {\n  }\n}"),
     ],
@@ -206,10 +208,12 @@ def test_a_definition_is_shown_until_all_that_it_opens_is_closed(path, whole):
     assert "\n".join(snippet.lines) == whole
 
 
-def test_a_class_that_is_a_whole_module_answers_to_the_modules_name():
-    body = " {\n  run () {\n  }\n}\n"
-    files = {"job.js": f"module.exports = class Impl{body}", "z.js": f"class Z{body}"}
-    assert [one.path for one in ask(files, "definition", "job.run").snippets] == ["job.js"]
+def test_a_class_is_not_taken_for_another_whose_name_its_file_has():
+    files = {
+        "controllers/user.js": "export default class UserController {\n  email () {\n  }\n}\n",
+        "models/user.js": "export default class User {\n  email = 'x';\n}\n",
+    }
+    assert "email = 'x'" in text_of(ask(files, "definition", "User.email").snippets)
 
 
 @pytest.mark.parametrize("after", ["(function () {", "$.each(() => {", ";[1].forEach(() => {"])
