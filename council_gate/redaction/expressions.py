@@ -20,6 +20,7 @@ _GOES_ON_IN_RUBY = (
 )
 
 _IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
+_GO_LITERAL = rf""""(?:[^"\\]|\\.)*+"|`[^`]*+`|{_NUMBER}"""
 _GO_ARGUMENT = rf"(?: +(?:[.$][\w.]*+|{STRING}|{_IN_BRACKETS}[\w.]*+))"
 
 # A printed string that holds braces passes an expression on to another program.
@@ -47,8 +48,8 @@ _PERHAPS_A_VALUE = (
 )
 _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
-_IN_A_COMMENT_TOO = r"""(?:\b(?:coalesce|ternary)|/\* *or)(?:\s*\(| +(?=[.$"`]))"""
-_DIGS_AMONG_ESCAPES = rf"{_GO_CALLS}dig\s(?=[^|()]*?[`\\])"
+_IN_A_COMMENT_TOO = r"""(?:\b(?:coalesce|ternary)|/\* *or)(?:\(| +(?=[.$"`]))"""
+_DIGS_AMONG_ESCAPES = rf"""{_GO_CALLS}dig\s(?=[^|]*?\\")"""
 _ANY_CHOICE = f"{_GO_CHOOSES}|{_IN_A_COMMENT_TOO}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
 _WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
@@ -113,8 +114,9 @@ def where_values_may_start(tangled: str) -> Iterator[int]:
     up_to_a_choice = rf"(?s)(?!{_ONLY_A_CONDITION}).*?(?:{chooses}).*?(?<!\w\w)(?={_OPENS_A_VALUE})"
     if lead := re.match(up_to_a_choice, without_prose):
         yield lead.end()
-    for literal in re.finditer(rf'(?!""){STRING}', tangled):
-        if _is_digs_default(tangled[: literal.start()], tangled[literal.end() :]):
+    for literal in re.finditer(_GO_LITERAL, tangled):
+        before, after = tangled[: literal.start()], tangled[literal.end() :]
+        if literal[0] != '""' and _is_digs_default(before, after):
             yield literal.start()
     if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):
         ends_as_a_value = re.search(rf"""\w{{3}}[^"'`]*+["'`]+{_AFTER_A_VALUE}""", quoted[0])
