@@ -14,7 +14,7 @@ _BRANCHES = ("else:", "try:", "except:", "finally:")
 _RUBY_ONE_LINE = r"; ?end\b| end$|\) = |def [\w.?!]++ = "
 _NO_CODE = r"""//.*|/\*[^\n*]*+\*/|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'"""
 # Elsewhere such a quote opens one character, or a lifetime.
-_SINGLE_QUOTED = dict.fromkeys(("javascript", "php"), r"|'(?:[^'\\\n]++|\\.)*+'")
+_SINGLE_QUOTED = dict.fromkeys(("javascript", "php"), r"|(?<!\\)'(?:[^'\\\n]++|\\.)*+'")
 
 
 def block_end(lines: list[str], declaration: Declaration, limit: int, language: Language) -> int:

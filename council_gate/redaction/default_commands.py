@@ -46,17 +46,16 @@ def commands_with_defaults(text: str, form: Format) -> Commands:
     apart = _Reading(with_defaults(settings, apart=True), form)
 
     run = joined.rows(is_run) | apart.rows(is_run)
-    shown = in_sight.rows(_is_a_word_in_sight) | joined.rows(_is_a_switch)
-    words = apart.rows(_may_hold_a_program) - shown
-    if run - in_sight.rows(is_run) or _hides_a_key_of(words, apart, in_sight):
+    if run - in_sight.rows(is_run) or _hides_a_key_and_its_value(apart, in_sight):
         return Commands(anywhere=True)
     commands = joined.rows(may_be_code) | apart.rows(is_run) | apart.rows(_has_no_key)
     lines = list(re.finditer(r"(?m)^.*", text))
     return Commands(frozenset(at for row in commands for at in range(*lines[row].span())))
 
 
-def _hides_a_key_of(words: Counter[int], apart: _Reading, in_sight: _Reading) -> bool:
+def _hides_a_key_and_its_value(apart: _Reading, in_sight: _Reading) -> bool:
     """Whatever the key's default says, a template can make another key of it."""
+    words = apart.rows(_may_hide_a_program)
     if words & (apart.rows(_pieces_of_its_key) - in_sight.rows(_pieces_of_its_key)):
         return True
     # A field called `value` takes its key from a name, which a condition may choose.
@@ -68,18 +67,10 @@ def _pieces(text: str) -> list[str]:
     return [piece for piece in text.split(HOLE) if re.search(r"\w", piece)]
 
 
-def _may_hold_a_program(value: Value, text: str) -> bool:
-    return any(map(may_name_a_program, _pieces(text[value.start : value.end])))
-
-
-def _is_a_word_in_sight(value: Value, text: str) -> bool:
+def _may_hide_a_program(value: Value, text: str) -> bool:
     written = text[value.start : value.end].strip("\"' \t")
     is_shown = HOLE not in written and re.fullmatch(NO_VALUE, written)
-    return bool(is_shown) and _may_hold_a_program(value, text)
-
-
-def _is_a_switch(value: Value, text: str) -> bool:
-    return text[value.start : value.end].strip("\"' \t") in ("true", "false", "null")
+    return not is_shown and any(map(may_name_a_program, _pieces(written)))
 
 
 def _pieces_of_its_key(value: Value, text: str) -> int:

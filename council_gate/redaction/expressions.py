@@ -48,7 +48,8 @@ _PERHAPS_A_VALUE = (
 )
 _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
-_IN_A_COMMENT_TOO = r"""(?:\b(?:coalesce|ternary)|/\* *or)(?:\(| +(?=[.$"`]))"""
+_NO_PROSE = r"""\(| +(?=[.$"`]|\((?:\w+ )?[.$])"""
+_IN_A_COMMENT_TOO = rf"(?:\b(?:coalesce|ternary)|/\* *or)(?:{_NO_PROSE})"
 _DIGS_AMONG_ESCAPES = rf"""{_GO_CALLS}dig\s(?=[^|]*?\\")"""
 _ANY_CHOICE = f"{_GO_CHOOSES}|{_IN_A_COMMENT_TOO}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
@@ -86,9 +87,9 @@ def _seems_a_value(inside: str, before: str, after: str) -> bool:
 
 def _is_digs_default(before: str, after: str) -> bool:
     """Helm's `dig` takes keys, then a default, then the data unless that is piped in."""
-    if not (call := re.search(r"(\|\s*)?\bdig\s[^(|]*+\Z", _without_brackets(before))):
+    if not (call := re.search(rf"{_GO_CALLS}dig\s[^(|]*+\Z", _without_brackets(before))):
         return False
-    data = "" if call[1] else r"\s++[\w.$]++"
+    data = "" if call[0].startswith("|") else r"\s++[\w.$]++"
     return bool(re.match(rf"{data}\s*+[|)}}-]", _without_brackets(after)))
 
 

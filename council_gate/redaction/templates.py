@@ -16,7 +16,7 @@ from council_gate.redaction.expressions import (
     values_in,
     where_values_may_start,
 )
-from council_gate.redaction.setting_lines import HOLE
+from council_gate.redaction.setting_lines import HOLE, NO_VALUE
 from council_gate.redaction.template_calls import may_run_a_value
 from council_gate.redaction.values import is_generated
 
@@ -97,7 +97,8 @@ def with_defaults(text: str, apart: bool = False) -> str:
         prints = is_plain(code) and not re.match(_CONTROL, code)
         values = [value[0].strip("\"'") for value in values_in(code)] if prints else []
         if apart:
-            return re.sub(r"[^\w.-]", HOLE, " ".join(["", *values, ""]))
+            masked = (value for value in values if not re.fullmatch(NO_VALUE, value))
+            return re.sub(r"[^\w.-]", HOLE, " ".join(["", *masked, ""]))
         return ("" if len(values) == 1 else HOLE) + "".join(values)
 
     return re.sub(EXPRESSION, printed, text)
