@@ -68,7 +68,7 @@ def _pieces(text: str) -> list[str]:
 
 
 def _may_hide_a_program(value: Value, text: str) -> bool:
-    written = text[value.start : value.end].strip("\"' \t")
+    written = text[value.start : value.end].strip().strip("\"'")
     is_shown = HOLE not in written and re.fullmatch(NO_VALUE, written)
     return not is_shown and any(map(may_name_a_program, _pieces(written)))
 
