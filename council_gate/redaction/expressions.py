@@ -12,7 +12,6 @@ from council_gate.redaction.values import is_password_like, is_setting
 _TEXT = r"""(?:(?!#\{|<%|\{[{%])[^"'`\\\n])*+"""
 STRING = rf"""(?<![\w"'$?])(?:"{_TEXT}"|'{_TEXT}')(?![\w"'])"""
 _NUMBER = r"(?<![\w.$])-?(?:0x[\da-fA-F]+|\d[\d_.]{2,}\d)"
-COMMENT = r"\{\{-? ?/\*|<%#"
 LITERAL = f"{STRING}|{_NUMBER}"
 _PLAIN = rf"(?:{STRING}|[\w\s.$|(),:=!?<>+~*&@\[\]{{}}-])*+"
 # ERB's tags make one program, so a quote in an earlier tag turns the later strings inside out.
@@ -38,10 +37,11 @@ _BEFORE_A_NAME = (
     rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{STRING},"
     rf"|(?<![\w$.])(?:index|get|lookup){_GO_ARGUMENT}*+)\s*\Z"
 )
-_GO_CALLS = r"(?:\{\{-?|[(|=]|\b(?:if|with|range))\s*+"
+_GO_CALLS = r"(?:\{\{-?|[(|=]|\b(?:if|with|range))\s*"
 # Any argument of these may be the one that is printed.
 _GO_CHOOSES = rf"{_GO_CALLS}(?:or|coalesce|ternary)\s"
 _AMONG_CHOICES = rf"(?:{_GO_CHOOSES}[^(|]*+|[|.]\s*ternary\s*\([^(]*+)[\s(]*+\Z"
+_AMONG_DIGS_ARGUMENTS = r"""(\|\s*+)?\bdig\s++["`.$_][^(|]*+\Z"""
 _AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
 _AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
 _PERHAPS_A_VALUE = (
@@ -49,9 +49,10 @@ _PERHAPS_A_VALUE = (
 )
 _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
-_JINJA_CHOOSES = r"\b(?:coalesce|ternary)\("
+_NO_PROSE = r"""\(| +(?=[.$"`]|\((?:[.$]|(?:get|index|include|lookup) ))"""
+_IN_A_COMMENT_TOO = rf"(?:\b(?:coalesce|ternary)|/\* *or)(?:{_NO_PROSE})"
 _DIGS_AMONG_ESCAPES = rf"""{_GO_CALLS}dig\s(?=[^|]*?\\")"""
-_ANY_CHOICE = f"{_GO_CHOOSES}|{_JINJA_CHOOSES}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
+_ANY_CHOICE = f"{_GO_CHOOSES}|{_IN_A_COMMENT_TOO}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
 _WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
 # YAML doubles a quote to escape it. After an empty string comes what no password looks like.
@@ -87,11 +88,10 @@ def _seems_a_value(inside: str, before: str, after: str) -> bool:
 
 def _is_digs_default(before: str, after: str) -> bool:
     """Helm's `dig` takes keys, then a default, then the data unless that is piped in."""
-    call = re.search(r"(\|\s*+)?\bdig\s[^(|]*+\Z", _without_brackets(before))
-    if not call or re.match(COMMENT, before):
+    if not (call := re.search(_AMONG_DIGS_ARGUMENTS, _without_brackets(before))):
         return False
     data = "" if call[1] else r"\s++[\w.$]++"
-    return bool(re.match(rf"{data}\s*+[|)}}-]", _without_brackets(after)))
+    return bool(re.match(rf"{data}\s*+[|)}}*-]", _without_brackets(after)))
 
 
 def _without_brackets(code: str) -> str:
@@ -125,12 +125,6 @@ def where_values_may_start(tangled: str) -> Iterator[int]:
         words = re.findall(_WORD, re.sub(_FUNCTION_OR_FIELD, "", quoted[0]))
         if ends_as_a_value or any(map(is_password_like, words)):
             yield quoted.start()
-
-
-def choices_in_a_comment(code: str) -> Iterator[re.Match[str]]:
-    """Nothing tells prose from code that is commented out, so any string may be a default."""
-    if re.match(COMMENT, code) and re.search(r"\b(?:coalesce|ternary|dig)\b|\bor +[.$(]", code):
-        yield from re.finditer(STRING, code)
 
 
 def may_be_inside_out(literal: re.Match[str]) -> bool:

@@ -9,10 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from council_gate.redaction.expressions import (
-    COMMENT,
     LITERAL,
     STRING,
-    choices_in_a_comment,
     is_plain,
     may_be_inside_out,
     values_in,
@@ -30,13 +28,12 @@ EXPRESSION = (
 # A password may hold such signs too, so a tag without spaces is doubted but never shown for it.
 TIGHT_TAG = r"<%(?s:.){0,500}?%>"
 
+_COMMENT = r"\{\{-? ?/\*|<%#"
 _STATEMENT = r"\{%|<%[^=]|\{\{-? *\$\w+ *:?="
-_CONTROL = rf"{_STATEMENT}|{COMMENT}|\{{\{{-? *(?:if|else|end(?= *-?\}})|range|with)\b"
+_CONTROL = rf"{_STATEMENT}|{_COMMENT}|\{{\{{-? *(?:if|else|end(?= *-?\}})|range|with)\b"
 _LINE_OF_CONTROLS = rf"(?m)^[ \t]*+(?:(?={_CONTROL})(?>{EXPRESSION})[ \t]*+)++(?=#|\r?$)"
 # Its value goes into a variable or a block, so its own line does not tell whether it is run.
 _KEEPS = rf"^(?:{_STATEMENT})|:=|(?<![\w.])(?:with|range|set|do)\b|^<%.+(?<![=!<>])=(?![=~>])"
-# To a shell or another engine, a template's comment is none.
-_STARTS_A_COMMAND = r"[;&|`<>\n]|\$\(|\{[{%]"
 _OPENS_A_MACRO = r"\{[{%]-? *(?:define|macro|block|set \w+ *-?%)|<%.* (?:def |capture\b)"
 
 
@@ -64,11 +61,6 @@ def values_in_templates(text: str) -> Iterator[Default]:
             # A string may hold what looks like the end of the expression.
             line_end = end if (end := text.find("\n", expression.end())) > 0 else len(text)
             yield Default(at + first, line_end, in_doubt=True)
-        else:
-            for value in choices_in_a_comment(code):
-                before = text[text.rfind("\n", 0, at) + 1 : at]
-                in_doubt = bool(before.strip() or re.search(_STARTS_A_COMMAND, code[2:]))
-                yield Default(at + value.start(), at + value.end(), in_doubt)
 
 
 def code_in_templates(text: str) -> set[int]:
@@ -76,7 +68,7 @@ def code_in_templates(text: str) -> set[int]:
     offsets = set[int]()
     for expression in re.finditer(f"{EXPRESSION}|{TIGHT_TAG}", text):
         code, at = expression[0], expression.start()
-        if re.match(COMMENT, code):
+        if re.match(_COMMENT, code):
             continue
         offsets.update(range(*expression.span()))
         for literal in re.finditer(LITERAL, code) if _is_harmless(code) else ():
