@@ -64,6 +64,7 @@ TANGLED = [
     """{{/* dig "db" "pin" "sesame" .Values */}}""",
     """{{/* coalesce (include "a.b" .) "sesame" */}}""",
     """{{/* or .Values.a `sesame` */}}""",
+    """{{/* coalesce (tpl .Values.a .) "sesame" */}}""",
     """a: {{ or nil `sesame` }}""",
     """a: {{ dig "db" "pin" `sesame` .Values }}""",
     """{{- with or .Values.a `open sesame` }}""",
@@ -272,6 +273,7 @@ WITHOUT_A_VALUE = [
     '{{/* We use dig because "auth" may be nil; see values.yaml */}}',
     '{{/*\nReads the key "password" from .Values.a or .Values.b\n*/}}',
     '<%# Rails.application.credentials.dig(:aws, "key") %>',
+    '{{/* We dig .Values.auth for "password" first */}}',
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
