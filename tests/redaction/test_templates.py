@@ -65,6 +65,7 @@ TANGLED = [
     """{{/* coalesce (include "a.b" .) "sesame" */}}""",
     """{{/* or .Values.a `sesame` */}}""",
     """{{/* coalesce (tpl .Values.a .) "sesame" */}}""",
+    """{{/* coalesce (b64dec (get (.Values.a) "pin")) "sesame" */}}""",
     """a: {{ or nil `sesame` }}""",
     """a: {{ dig "db" "pin" `sesame` .Values }}""",
     """{{- with or .Values.a `open sesame` }}""",
@@ -76,6 +77,7 @@ TANGLED = [
     """a: {{ salt['cmd.run']('htpasswd -nb bob sesame42') }}""",
 ]
 FALLBACKS = [
+    'a: {{ dig "db" "pin" "sesame" dict }}',
     'a: {{ .Values.do.token | default "sesame" }}',
     "a: {{ b | default('sesame', boolean = true) }}",
     'a: {{ coalesce (index .Values "db") "sesame" | b64enc }}',
@@ -274,6 +276,7 @@ WITHOUT_A_VALUE = [
     '{{/*\nReads the key "password" from .Values.a or .Values.b\n*/}}',
     '<%# Rails.application.credentials.dig(:aws, "key") %>',
     '{{/* We dig .Values.auth for "password" first */}}',
+    '{{/* Uses a ternary (on .Values.tls.enabled) to pick "https" */}}',
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
