@@ -49,8 +49,8 @@ _PERHAPS_A_VALUE = (
 )
 _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
-_GO_FUNCTION = r"get|index|include|lookup|tpl|printf?|default|quote|b64\w+|[a-z]+[A-Z]\w+"
-_NO_PROSE = rf"""\(| +(?=[.$"`]|\((?:[.$]|(?:{_GO_FUNCTION}) ))"""
+_GO_FUNCTION = r"(?!(?i:see|on|in|from|via|using) )\w+ "
+_NO_PROSE = rf"""\(| +(?=(?:\((?:{_GO_FUNCTION})?)*+[.$"`])"""
 _IN_A_COMMENT_TOO = rf"(?:\b(?:coalesce|ternary)|/\* *or)(?:{_NO_PROSE})"
 _DIGS_AMONG_ESCAPES = rf"""{_GO_CALLS}dig\s(?=[^|]*?\\")"""
 _ANY_CHOICE = f"{_GO_CHOOSES}|{_IN_A_COMMENT_TOO}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
@@ -91,7 +91,7 @@ def _is_digs_default(before: str, after: str) -> bool:
     """Helm's `dig` takes keys, then a default, then the data unless that is piped in."""
     if not (call := re.search(_AMONG_DIGS_ARGUMENTS, _without_brackets(before))):
         return False
-    data = "" if call[1] else r"\s++(?:[.$_][\w.]*+|[\w.]++(?!\s*\*/))"
+    data = "" if call[1] else r"\s++(?:[.$_][\w.]*+|dict|nil)"
     return bool(re.match(rf"{data}\s*+[|)}}*-]", _without_brackets(after)))
 
 

@@ -66,6 +66,8 @@ TANGLED = [
     """{{/* or .Values.a `sesame` */}}""",
     """{{/* coalesce (tpl .Values.a .) "sesame" */}}""",
     """{{/* coalesce (b64dec (get (.Values.a) "pin")) "sesame" */}}""",
+    """{{/* ternary (empty .Values.a) "sesame" .Values.b */}}""",
+    """{{/* coalesce ((.Values.db).pin) "sesame" */}}""",
     """a: {{ or nil `sesame` }}""",
     """a: {{ dig "db" "pin" `sesame` .Values }}""",
     """{{- with or .Values.a `open sesame` }}""",
@@ -277,6 +279,8 @@ WITHOUT_A_VALUE = [
     '<%# Rails.application.credentials.dig(:aws, "key") %>',
     '{{/* We dig .Values.auth for "password" first */}}',
     '{{/* Uses a ternary (on .Values.tls.enabled) to pick "https" */}}',
+    '{{/* Uses a ternary (default true) to pick "https" */}}',
+    '{{/* dig .Values.auth for the "password" sub-key */}}',
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
