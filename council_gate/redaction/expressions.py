@@ -49,9 +49,11 @@ _PERHAPS_A_VALUE = (
 )
 _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
-_GO_FUNCTION = r"(?!(?i:see|on|in|from|via|using) )\w+ "
-_NO_PROSE = rf"""\(| +(?=(?:\((?:{_GO_FUNCTION})?)*+[.$"`])"""
-_IN_A_COMMENT_TOO = rf"(?:\b(?:coalesce|ternary)|/\* *or)(?:{_NO_PROSE})"
+# Prose has brackets too, so in a comment they count only after a call that opens it.
+_IN_A_COMMENT_TOO = (
+    r"""/\*\s*+(?:[\w .-]++: *+)?(?:or|coalesce|ternary) +(?=[.$"`(])"""
+    r"""|\b(?:coalesce|ternary)(?:\(| +(?=[.$"`]))"""
+)
 _DIGS_AMONG_ESCAPES = rf"""{_GO_CALLS}dig\s(?=[^|]*?\\")"""
 _ANY_CHOICE = f"{_GO_CHOOSES}|{_IN_A_COMMENT_TOO}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"

@@ -68,6 +68,7 @@ TANGLED = [
     """{{/* coalesce (b64dec (get (.Values.a) "pin")) "sesame" */}}""",
     """{{/* ternary (empty .Values.a) "sesame" .Values.b */}}""",
     """{{/* coalesce ((.Values.db).pin) "sesame" */}}""",
+    """{{/* was: ternary (randAlphaNum 16) "sesame" .Values.b */}}""",
     """a: {{ or nil `sesame` }}""",
     """a: {{ dig "db" "pin" `sesame` .Values }}""",
     """{{- with or .Values.a `open sesame` }}""",
@@ -281,6 +282,7 @@ WITHOUT_A_VALUE = [
     '{{/* Uses a ternary (on .Values.tls.enabled) to pick "https" */}}',
     '{{/* Uses a ternary (default true) to pick "https" */}}',
     '{{/* dig .Values.auth for the "password" sub-key */}}',
+    '{{/* Uses coalesce (prefers .Values.global) for the "password" key */}}',
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
