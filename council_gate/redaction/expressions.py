@@ -49,11 +49,9 @@ _PERHAPS_A_VALUE = (
 )
 _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
-# Prose has brackets too, so in a comment they count only after a call that opens it.
-_IN_A_COMMENT_TOO = (
-    r"""/\*\s*+(?:[\w .-]++: *+)?(?:or|coalesce|ternary) +(?=[.$"`(])"""
-    r"""|\b(?:coalesce|ternary)(?:\(| +(?=[.$"`]))"""
-)
+# After an aside in brackets, prose goes on with a word, and code with another argument.
+_NO_PROSE = r"""\(|\s+(?=[.$"`(])(?!\([^()]*+\)[,.;:]?\s+(?!nil\b)[A-Za-z])"""
+_IN_A_COMMENT_TOO = rf"(?:\b(?:coalesce|ternary)|/\*\s*or)(?:{_NO_PROSE})"
 _DIGS_AMONG_ESCAPES = rf"""{_GO_CALLS}dig\s(?=[^|]*?\\")"""
 _ANY_CHOICE = f"{_GO_CHOOSES}|{_IN_A_COMMENT_TOO}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"

@@ -69,6 +69,7 @@ TANGLED = [
     """{{/* ternary (empty .Values.a) "sesame" .Values.b */}}""",
     """{{/* coalesce ((.Values.db).pin) "sesame" */}}""",
     """{{/* was: ternary (randAlphaNum 16) "sesame" .Values.b */}}""",
+    """{{/*\nOld value\n  coalesce (include "a.b" .) "sesame"\n*/}}""",
     """a: {{ or nil `sesame` }}""",
     """a: {{ dig "db" "pin" `sesame` .Values }}""",
     """{{- with or .Values.a `open sesame` }}""",
@@ -283,6 +284,7 @@ WITHOUT_A_VALUE = [
     '{{/* Uses a ternary (default true) to pick "https" */}}',
     '{{/* dig .Values.auth for the "password" sub-key */}}',
     '{{/* Uses coalesce (prefers .Values.global) for the "password" key */}}',
+    '{{/* Note: coalesce (not default) keeps "false" */}}',
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
