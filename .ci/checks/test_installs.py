@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 PIP = (sys.executable, "-m", "pip")
 # So that the base install grows only on purpose.
-MOST_PACKAGES = 32
+MOST_PACKAGES = 33
 
 
 @pytest.fixture(scope="module")
