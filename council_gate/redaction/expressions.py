@@ -49,11 +49,11 @@ _PERHAPS_A_VALUE = (
 )
 _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
-# After an aside in brackets, prose goes on with a word, and code with another argument.
-_NO_PROSE = r"""\(|\s+(?=[.$"`(])(?!\([^()]*+\)[,.;:]?\s+(?!nil\b)[A-Za-z])"""
-_IN_A_COMMENT_TOO = rf"(?:\b(?:coalesce|ternary)|/\*\s*or)(?:{_NO_PROSE})"
+_JINJA_CHOOSES = r"\b(?:coalesce|ternary)\("
+# In a comment too: prose would have words between the call and its literal.
+_ONLY_ARGUMENTS = r'\b(?:or|coalesce|ternary)(?:\s++(?:[.$_][\w.]*+|nil|true|false|""))*+\s++\Z'
 _DIGS_AMONG_ESCAPES = rf"""{_GO_CALLS}dig\s(?=[^|]*?\\")"""
-_ANY_CHOICE = f"{_GO_CHOOSES}|{_IN_A_COMMENT_TOO}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
+_ANY_CHOICE = f"{_GO_CHOOSES}|{_JINJA_CHOOSES}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
 _WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
 # YAML doubles a quote to escape it. After an empty string comes what no password looks like.
@@ -119,7 +119,8 @@ def where_values_may_start(tangled: str) -> Iterator[int]:
         yield lead.end()
     for literal in re.finditer(_GO_LITERAL, tangled):
         before, after = tangled[: literal.start()], tangled[literal.end() :]
-        if literal[0] != '""' and _is_digs_default(before, after):
+        is_a_choice = re.search(_ONLY_ARGUMENTS, _without_brackets(before))
+        if literal[0] != '""' and (is_a_choice or _is_digs_default(before, after)):
             yield literal.start()
     if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):
         ends_as_a_value = re.search(rf"""\w{{3}}[^"'`]*+["'`]+{_AFTER_A_VALUE}""", quoted[0])

@@ -70,6 +70,9 @@ TANGLED = [
     """{{/* coalesce ((.Values.db).pin) "sesame" */}}""",
     """{{/* was: ternary (randAlphaNum 16) "sesame" .Values.b */}}""",
     """{{/*\nOld value\n  coalesce (include "a.b" .) "sesame"\n*/}}""",
+    """{{/* password: or .Values.a "sesame" */}}""",
+    """{{/* was ternary "" "sesame" .Values.a */}}""",
+    """{{/* coalesce (include "a.b" .) false "sesame" */}}""",
     """a: {{ or nil `sesame` }}""",
     """a: {{ dig "db" "pin" `sesame` .Values }}""",
     """{{- with or .Values.a `open sesame` }}""",
@@ -285,6 +288,8 @@ WITHOUT_A_VALUE = [
     '{{/* dig .Values.auth for the "password" sub-key */}}',
     '{{/* Uses coalesce (prefers .Values.global) for the "password" key */}}',
     '{{/* Note: coalesce (not default) keeps "false" */}}',
+    "{{/* Use coalesce (since Helm 3.10) */}}",
+    '{{/* Uses coalesce (see lookup()) - keeps "false" */}}',
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
