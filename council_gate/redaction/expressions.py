@@ -51,7 +51,7 @@ _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
 _JINJA_CHOOSES = r"\b(?:coalesce|ternary)\("
 # In a comment too: prose would have words between the call and its literal.
-_ONLY_ARGUMENTS = r'\b(?:or|coalesce|ternary)(?:\s++(?:[.$_][\w.]*+|nil|true|false|""))*+\s++\Z'
+_ONLY_ARGUMENTS = r'\b(?:or|coalesce|ternary)(?: ++(?:[.$_][\w.]*+|nil|true|false|""))*+ [ (]*+\Z'
 _DIGS_AMONG_ESCAPES = rf"""{_GO_CALLS}dig\s(?=[^|]*?\\")"""
 _ANY_CHOICE = f"{_GO_CHOOSES}|{_JINJA_CHOOSES}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
@@ -117,10 +117,12 @@ def where_values_may_start(tangled: str) -> Iterator[int]:
     up_to_a_choice = rf"(?s)(?!{_ONLY_A_CONDITION}).*?(?:{chooses}).*?(?<!\w\w)(?={_OPENS_A_VALUE})"
     if lead := re.match(up_to_a_choice, without_prose):
         yield lead.end()
+    for opening in re.finditer(rf'(?<=[ (])(?!"")(?:{_OPENS_A_VALUE})', tangled):
+        if re.search(_ONLY_ARGUMENTS, _without_brackets(tangled[: opening.start()])):
+            yield opening.start()
     for literal in re.finditer(_GO_LITERAL, tangled):
         before, after = tangled[: literal.start()], tangled[literal.end() :]
-        is_a_choice = re.search(_ONLY_ARGUMENTS, _without_brackets(before))
-        if literal[0] != '""' and (is_a_choice or _is_digs_default(before, after)):
+        if literal[0] != '""' and _is_digs_default(before, after):
             yield literal.start()
     if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):
         ends_as_a_value = re.search(rf"""\w{{3}}[^"'`]*+["'`]+{_AFTER_A_VALUE}""", quoted[0])

@@ -73,6 +73,8 @@ TANGLED = [
     """{{/* password: or .Values.a "sesame" */}}""",
     """{{/* was ternary "" "sesame" .Values.a */}}""",
     """{{/* coalesce (include "a.b" .) false "sesame" */}}""",
+    """{{/* or .Values.a ("sesame" | sha256sum) */}}""",
+    """{{/* was `or .Values.a \\"sesame\\"` */}}""",
     """a: {{ or nil `sesame` }}""",
     """a: {{ dig "db" "pin" `sesame` .Values }}""",
     """{{- with or .Values.a `open sesame` }}""",
@@ -290,6 +292,7 @@ WITHOUT_A_VALUE = [
     '{{/* Note: coalesce (not default) keeps "false" */}}',
     "{{/* Use coalesce (since Helm 3.10) */}}",
     '{{/* Uses coalesce (see lookup()) - keeps "false" */}}',
+    "{{/*\nReturns true or false\n`existingSecret` wins\n*/}}",
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
