@@ -11,8 +11,8 @@ from council_gate.redaction.values import is_password_like, is_setting
 
 _TEXT = r"""(?:(?!#\{|<%|\{[{%])[^"'`\\\n])*+"""
 STRING = rf"""(?<![\w"'$?])(?:"{_TEXT}"|'{_TEXT}')(?![\w"'])"""
-_NUMBER = r"(?<![\w.$])-?(?:0x[\da-fA-F]+|\d[\d_.]{2,}\d)"
-LITERAL = f"{STRING}|{_NUMBER}"
+NUMBER = r"(?<![\w.$])-?(?:0x[\da-fA-F]+|\d[\d_.]{2,}\d)"
+LITERAL = f"{STRING}|{NUMBER}"
 _PLAIN = rf"(?:{STRING}|[\w\s.$|(),:=!?<>+~*&@\[\]{{}}-])*+"
 # ERB's tags make one program, so a quote in an earlier tag turns the later strings inside out.
 _GOES_ON_IN_RUBY = (
@@ -20,42 +20,27 @@ _GOES_ON_IN_RUBY = (
 )
 
 _IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
-_GO_LITERAL = rf""""(?:[^"\\]|\\.)*+"|`[^`]*+`|{_NUMBER}"""
 _GO_ARGUMENT = rf"(?: +(?:[.$][\w.]*+|{STRING}|{_IN_BRACKETS}[\w.]*+))"
 
 # A printed string that holds braces passes an expression on to another program.
 _PRINTS = r"""^\{\{-?(?! *["'`]+(?:\{\{|\}\}))|^<%=(?! *(?:`|"#\{))"""
-_LEADS = (
+LEADS = (
     r"\b(?:default|(?:default_)?value) ?=|\bd\(|(?:\|\||\belse\b| [?:] )[\s(]*"
     rf"|\b(?:default|b64enc|quote|or)[\s(]+|{_PRINTS}"
 )
 _ARGUMENT = rf"(?:[^(),]|{_IN_BRACKETS})++"
-_FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""
-_BEFORE_A_VALUE = rf"(?=((?:{_LEADS}|{_FETCHES}{_ARGUMENT}(?:,|\) *\{{))\s*))"
-_OPENS_A_VALUE = rf"""(?!""[^"'`]*\Z)["'`\\]|&#?\w+;|%[qQ]?[({{\[]|{_NUMBER}"""
+FETCHES = r"""\b(?:fetch[( ]|get["'\]]*\()"""
+_BEFORE_A_VALUE = rf"(?=((?:{LEADS}|{FETCHES}{_ARGUMENT}(?:,|\) *\{{))\s*))"
 _BEFORE_A_NAME = (
-    rf"(?:\w\[|{_FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{STRING},"
+    rf"(?:\w\[|{FETCHES}|\b(?:include|template|define)[ (]|\blookup\( *{STRING},"
     rf"|(?<![\w$.])(?:index|get|lookup){_GO_ARGUMENT}*+)\s*\Z"
 )
-_GO_CALLS = r"(?:\{\{-?|[(|=]|\b(?:if|with|range))\s*"
+GO_CALLS = r"(?:\{\{-?|[(|=]|\b(?:if|with|range))\s*"
 # Any argument of these may be the one that is printed.
-_GO_CHOOSES = rf"{_GO_CALLS}(?:or|coalesce|ternary)\s"
-_AMONG_CHOICES = rf"(?:{_GO_CHOOSES}[^(|]*+|[|.]\s*ternary\s*\([^(]*+)[\s(]*+\Z"
+GO_CHOOSES = rf"{GO_CALLS}(?:or|coalesce|ternary)\s"
+_AMONG_CHOICES = rf"(?:{GO_CHOOSES}[^(|]*+|[|.]\s*ternary\s*\([^(]*+)[\s(]*+\Z"
 _AMONG_DIGS_ARGUMENTS = r"""(\|\s*+)?\bdig\s++["`.$_][^(|]*+\Z"""
-_AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
-_AFTER_AN_INTERPOLATION = r"""#\{[^{}]*+\}(?=[^"#]*?\w{6})"""
-_PERHAPS_A_VALUE = (
-    rf"(?:{_LEADS}|{_FETCHES}.*?[,{{])\s*(?={_OPENS_A_VALUE})|{_AFTER_AN_INTERPOLATION}"
-)
-_ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
-_OR_BRACKETS = r"\bor\s+\("
-_JINJA_CHOOSES = r"\b(?:coalesce|ternary)\("
-# In a comment too: prose would have words between the call and its literal.
-_ONLY_ARGUMENTS = r'\b(?:or|coalesce|ternary)(?: ++(?:[.$_][\w.]*+|nil|true|false|""))*+ [ (]*+\Z'
-_DIGS_AMONG_ESCAPES = rf"""{_GO_CALLS}dig\s(?=[^|]*?\\")"""
-_ANY_CHOICE = f"{_GO_CHOOSES}|{_JINJA_CHOOSES}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
-_FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
-_WORD = r"""[^\s"'`\\(){}\[\]|,]+"""
+AFTER_A_VALUE = r" *+(?:\| *(?:b64enc|quote)|(?:if|unless)\b)"
 # YAML doubles a quote to escape it. After an empty string comes what no password looks like.
 _AFTER_AN_EMPTY_STRING = r"[)\]},].* | +(?:[^\w\s]|(?:if|else|or|and)\b)|[)\]}%-]\W*\Z"
 
@@ -81,21 +66,21 @@ def _seems_a_value(inside: str, before: str, after: str) -> bool:
     is_a_separator = len(inside) <= 2 and before.endswith("join ")
     if is_a_separator or re.search(_BEFORE_A_NAME, before):
         return False
-    if is_password_like(inside) or re.match(_AFTER_A_VALUE, after):
+    if is_password_like(inside) or re.match(AFTER_A_VALUE, after):
         return True
-    is_a_choice = re.search(_AMONG_CHOICES, _without_brackets(before))
-    return bool(inside and (is_a_choice or _is_digs_default(before, after)))
+    is_a_choice = re.search(_AMONG_CHOICES, without_brackets(before))
+    return bool(inside and (is_a_choice or is_digs_default(before, after)))
 
 
-def _is_digs_default(before: str, after: str) -> bool:
+def is_digs_default(before: str, after: str) -> bool:
     """Helm's `dig` takes keys, then a default, then the data unless that is piped in."""
-    if not (call := re.search(_AMONG_DIGS_ARGUMENTS, _without_brackets(before))):
+    if not (call := re.search(_AMONG_DIGS_ARGUMENTS, without_brackets(before))):
         return False
     data = "" if call[1] else r"\s++(?:[.$_][\w.]*+|dict|nil)"
-    return bool(re.match(rf"{data}\s*+[|)}}*-]", _without_brackets(after)))
+    return bool(re.match(rf"{data}\s*+[|)}}*-]", without_brackets(after)))
 
 
-def _without_brackets(code: str) -> str:
+def without_brackets(code: str) -> str:
     """Each pair becomes one word, whatever it holds."""
     levels = [""]
     for piece in re.split(r"([()])", code):
@@ -107,28 +92,6 @@ def _without_brackets(code: str) -> str:
         else:
             levels[-1] += piece
     return "".join(levels)
-
-
-def where_values_may_start(tangled: str) -> Iterator[int]:
-    if lead := re.search(_PERHAPS_A_VALUE, tangled):
-        yield lead.end()
-    without_prose = re.sub(STRING, lambda string: re.sub(r"\w", "_", string[0]), tangled)
-    chooses = _OR_BRACKETS if is_plain(tangled) else _ANY_CHOICE  # values_in() finds the others.
-    up_to_a_choice = rf"(?s)(?!{_ONLY_A_CONDITION}).*?(?:{chooses}).*?(?<!\w\w)(?={_OPENS_A_VALUE})"
-    if lead := re.match(up_to_a_choice, without_prose):
-        yield lead.end()
-    for opening in re.finditer(rf'(?<=[ (])(?!"")(?:{_OPENS_A_VALUE})', tangled):
-        if re.search(_ONLY_ARGUMENTS, _without_brackets(tangled[: opening.start()])):
-            yield opening.start()
-    for literal in re.finditer(_GO_LITERAL, tangled):
-        before, after = tangled[: literal.start()], tangled[literal.end() :]
-        if literal[0] != '""' and _is_digs_default(before, after):
-            yield literal.start()
-    if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):
-        ends_as_a_value = re.search(rf"""\w{{3}}[^"'`]*+["'`]+{_AFTER_A_VALUE}""", quoted[0])
-        words = re.findall(_WORD, re.sub(_FUNCTION_OR_FIELD, "", quoted[0]))
-        if ends_as_a_value or any(map(is_password_like, words)):
-            yield quoted.start()
 
 
 def may_be_inside_out(literal: re.Match[str]) -> bool:

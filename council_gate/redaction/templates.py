@@ -14,9 +14,9 @@ from council_gate.redaction.expressions import (
     is_plain,
     may_be_inside_out,
     values_in,
-    where_values_may_start,
 )
 from council_gate.redaction.setting_lines import HOLE, NO_VALUE
+from council_gate.redaction.tangled import where_values_may_start
 from council_gate.redaction.template_calls import may_run_a_value
 from council_gate.redaction.values import is_generated
 
