@@ -27,7 +27,10 @@ _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
 _JINJA_CHOOSES = r"\b(?:coalesce|ternary)\("
 # In a comment too: prose would have words between the call and its literal.
-_ONLY_ARGUMENTS = r'\b(?:or|coalesce|ternary)(?: ++(?:[.$_][\w.]*+|nil|true|false|""))*+ [ (]*+\Z'
+_ARGUMENT = r'\s++(?:[.$_][\w.]*+|"")'
+_ONLY_ARGUMENTS = (
+    rf"\b(?:or|coalesce|ternary)(?:{_ARGUMENT}(?:{_ARGUMENT}| (?:nil|true|false))*+[\s(]++|\s++)\Z"
+)
 _DIGS_AMONG_ESCAPES = rf"""{GO_CALLS}dig\s(?=[^|]*?\\")"""
 _ANY_CHOICE = f"{GO_CHOOSES}|{_JINJA_CHOOSES}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"
 _FUNCTION_OR_FIELD = r"[|(] *[a-z]+\d*[a-z]+\b|[ (]\$?\.Values[\w.]*"
@@ -55,6 +58,6 @@ def _choices(tangled: str) -> Iterator[int]:
     up_to_a_choice = rf"(?s)(?!{_ONLY_A_CONDITION}).*?(?:{chooses}).*?(?<!\w\w)(?={_OPENS_A_VALUE})"
     if lead := re.match(up_to_a_choice, without_prose):
         yield lead.end()
-    for opening in re.finditer(rf'(?<=[ (])(?!"")(?:{_OPENS_A_VALUE})', tangled):
+    for opening in re.finditer(rf'(?<=[\s(])(?!"")(?:{_OPENS_A_VALUE})', tangled):
         if re.search(_ONLY_ARGUMENTS, without_brackets(tangled[: opening.start()])):
             yield opening.start()

@@ -75,6 +75,8 @@ TANGLED = [
     """{{/* coalesce (include "a.b" .) false "sesame" */}}""",
     """{{/* or .Values.a ("sesame" | sha256sum) */}}""",
     """{{/* was `or .Values.a \\"sesame\\"` */}}""",
+    """{{/* or .Values.a\n\t"sesame" */}}""",
+    """{{- if eq .Values.pin (or .Values.a\n  `sesame`) }}""",
     """a: {{ or nil `sesame` }}""",
     """a: {{ dig "db" "pin" `sesame` .Values }}""",
     """{{- with or .Values.a `open sesame` }}""",
@@ -293,6 +295,8 @@ WITHOUT_A_VALUE = [
     "{{/* Use coalesce (since Helm 3.10) */}}",
     '{{/* Uses coalesce (see lookup()) - keeps "false" */}}',
     "{{/*\nReturns true or false\n`existingSecret` wins\n*/}}",
+    "{{/* Returns true or false (`existingSecret` wins) */}}",
+    '{{/* Use coalesce ("first non-empty") here */}}',
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
