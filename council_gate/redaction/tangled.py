@@ -27,9 +27,9 @@ _ONLY_A_CONDITION = r"\{[{%]-? *(?:else |el)?if\b(?!.*\$\w+ *:?=)"
 _OR_BRACKETS = r"\bor\s+\("
 _JINJA_CHOOSES = r"\b(?:coalesce|ternary)\("
 # In a comment too: prose would have words between the call and its literal.
-_ARGUMENT = r'\s++(?:[.$_][\w.]*+|"")'
 _ONLY_ARGUMENTS = (
-    rf"\b(?:or|coalesce|ternary)(?:{_ARGUMENT}(?:{_ARGUMENT}| (?:nil|true|false))*+[\s(]++|\s++)\Z"
+    r'(?:\b(?:coalesce|ternary)|\(or|\bor(?=\s++[.$_"]))'
+    r'(?:\s++(?:[.$_][\w.]*+|""|nil|true|false))*+\s[\s(]*+\Z'
 )
 _DIGS_AMONG_ESCAPES = rf"""{GO_CALLS}dig\s(?=[^|]*?\\")"""
 _ANY_CHOICE = f"{GO_CHOOSES}|{_JINJA_CHOOSES}|{_DIGS_AMONG_ESCAPES}|{_OR_BRACKETS}"

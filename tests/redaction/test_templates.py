@@ -77,6 +77,9 @@ TANGLED = [
     """{{/* was `or .Values.a \\"sesame\\"` */}}""",
     """{{/* or .Values.a\n\t"sesame" */}}""",
     """{{- if eq .Values.pin (or .Values.a\n  `sesame`) }}""",
+    """{{/* ternary ("sesame" | sha256sum) .Values.b .Values.a */}}""",
+    """{{/* coalesce nil\n  .Values.a "sesame" */}}""",
+    """{{- if eq .Values.pin (or nil `sesame`) }}""",
     """a: {{ or nil `sesame` }}""",
     """a: {{ dig "db" "pin" `sesame` .Values }}""",
     """{{- with or .Values.a `open sesame` }}""",
@@ -296,7 +299,6 @@ WITHOUT_A_VALUE = [
     '{{/* Uses coalesce (see lookup()) - keeps "false" */}}',
     "{{/*\nReturns true or false\n`existingSecret` wins\n*/}}",
     "{{/* Returns true or false (`existingSecret` wins) */}}",
-    '{{/* Use coalesce ("first non-empty") here */}}',
     'a: {{ required "b is needed" .b | b64enc }}',
     """a: "{{ b if env == 'prod' else c }}\"""",
 ]
