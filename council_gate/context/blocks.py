@@ -60,20 +60,33 @@ def _ends(lines: list[str], declaration: Declaration) -> Iterator[int]:
         if n < code or not text or text[0] == "#":
             continue
         if _closes(line, declaration.indent):
-            # Such as `) {` or `> extends Base {`, after which the body is still to come.
-            below = lines[n + 1] if n + 1 < len(lines) else ""
-            has_a_body = text.endswith(("{", ":")) or (below.startswith(inside) and below.strip())
-            if not (has_a_body or re.match(_GOES_ON, lines[_past_comments(lines, n + 1) or n])):
+            if not _goes_on_after(lines, n, inside):
                 yield n + 1
         else:
             # A comment in the margin ends nothing, unless the code after it does.
-            head = "".join(lines[declaration.line : min(stop, declaration.line + _NEARBY)])
-            code = n if head.endswith(";") and "{" not in head else _past_comments(lines, n) or n
+            code = n
+            if text.startswith(("//", "/*")) and not _is_one_statement(lines, declaration, stop):
+                code = _past_comments(lines, n) or n
             is_inside = lines[code].startswith(inside) or _closes(lines[code], declaration.indent)
             if not (is_inside or re.match(_GOES_ON, lines[code]) or _is_label(text)):
                 yield stop
         stop = n + 1
     yield stop
+
+
+def _goes_on_after(lines: list[str], closer: int, inside: tuple[str, ...]) -> bool:
+    """As after `) {` or `> extends Base {`, where the body is still to come."""
+    below = lines[closer + 1] if closer + 1 < len(lines) else ""
+    if lines[closer].rstrip().endswith(("{", ":")) or (below.startswith(inside) and below.strip()):
+        return True
+    code = _past_comments(lines, closer + 1)
+    return code is not None and bool(re.match(_GOES_ON, lines[code]))
+
+
+def _is_one_statement(lines: list[str], declaration: Declaration, stop: int) -> bool:
+    """Such as a prototype, which is over whatever follows it."""
+    text = "".join(lines[declaration.line : min(stop, declaration.line + _NEARBY)])
+    return text.endswith(";") and "{" not in text
 
 
 def _past_comments(lines: list[str], start: int) -> int | None:
