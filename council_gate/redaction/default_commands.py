@@ -7,7 +7,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from council_gate.redaction.hidden_code import is_run, may_be_code
-from council_gate.redaction.setting_lines import HOLE, NO_VALUE, Format, Value, values, with_holes
+from council_gate.redaction.setting_lines import (
+    HOLE,
+    NO_VALUE,
+    Format,
+    Value,
+    inside_quotes,
+    values,
+    with_holes,
+)
 from council_gate.redaction.templates import (
     EXPRESSION,
     controls_as_comments,
@@ -68,7 +76,8 @@ def _pieces(text: str) -> list[str]:
 
 
 def _may_hide_a_program(value: Value, text: str) -> bool:
-    written = text[value.start : value.end].strip().strip("\"'")
+    start, end = inside_quotes(value, text)
+    written = text[start:end]
     is_shown = HOLE not in written and re.fullmatch(NO_VALUE, written)
     return not is_shown and any(map(may_name_a_program, _pieces(written)))
 

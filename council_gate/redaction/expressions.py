@@ -68,13 +68,13 @@ def _seems_a_value(inside: str, before: str, after: str) -> bool:
         return False
     if is_password_like(inside) or re.match(AFTER_A_VALUE, after):
         return True
-    is_a_choice = re.search(_AMONG_CHOICES, without_brackets(before))
-    return bool(inside and (is_a_choice or is_digs_default(before, after)))
+    flat = without_brackets(before)
+    return bool(inside and (re.search(_AMONG_CHOICES, flat) or is_digs_default(flat, after)))
 
 
-def is_digs_default(before: str, after: str) -> bool:
+def is_digs_default(flat_before: str, after: str) -> bool:
     """Helm's `dig` takes keys, then a default, then the data unless that is piped in."""
-    if not (call := re.search(_AMONG_DIGS_ARGUMENTS, without_brackets(before))):
+    if not (call := re.search(_AMONG_DIGS_ARGUMENTS, flat_before)):
         return False
     data = "" if call[1] else r"\s++(?:[.$_][\w.]*+|dict|nil)"
     return bool(re.match(rf"{data}\s*+[|)}}*-]", without_brackets(after)))

@@ -13,6 +13,7 @@ from council_gate.redaction.setting_lines import (
     QUOTED,
     Format,
     Value,
+    inside_quotes,
     values,
     with_holes,
 )
@@ -150,7 +151,7 @@ def _is_from_sops(value: Value, text: str) -> bool:
 
 
 def _hits(value: Value, text: str) -> Iterator[Hit]:
-    start, end = _inside(value, text)
+    start, end = inside_quotes(value, text)
     if start == end or re.fullmatch(NO_VALUE, text[start:end]):
         return
     in_code = may_be_code(value, text)
@@ -160,11 +161,3 @@ def _hits(value: Value, text: str) -> Iterator[Hit]:
     for piece in re.compile(f"[^{HOLE}]+").finditer(text, start, end):
         if re.search(r"\w", piece[0]):
             yield Hit(*piece.span(), "value", in_code=in_code)
-
-
-def _inside(value: Value, text: str) -> tuple[int, int]:
-    """Without the space and quotes at its edges."""
-    written = text[value.start : value.end]
-    inside = written.strip().strip("\"'")
-    start = value.start + written.index(inside)
-    return start, start + len(inside)

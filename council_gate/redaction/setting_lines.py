@@ -89,6 +89,14 @@ def values(text: str, form: Format) -> Iterator[Value]:
             yield value._replace(start=line.start() + value.start, end=line.start() + value.end)
 
 
+def inside_quotes(value: Value, text: str) -> tuple[int, int]:
+    """Without the space and quotes at its edges."""
+    written = text[value.start : value.end]
+    inside = written.strip().strip("\"'")
+    start = value.start + written.index(inside)
+    return start, start + len(inside)
+
+
 def with_holes(pattern: str, text: str) -> str:
     """What matches is to stay in sight, and every offset stays as it is."""
     return re.sub(pattern, lambda found: re.sub(r"[^\r\n]", HOLE, found[0]), text)

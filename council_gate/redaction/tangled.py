@@ -43,7 +43,7 @@ def where_values_may_start(tangled: str) -> Iterator[int]:
     yield from _choices(tangled)
     for literal in re.finditer(_GO_LITERAL, tangled):
         before, after = tangled[: literal.start()], tangled[literal.end() :]
-        if literal[0] != '""' and is_digs_default(before, after):
+        if literal[0] != '""' and is_digs_default(without_brackets(before), after):
             yield literal.start()
     if quoted := re.search(r"""(?s)["'`].*""", tangled[:-2]):
         ends_as_a_value = re.search(rf"""\w{{3}}[^"'`]*+["'`]+{AFTER_A_VALUE}""", quoted[0])
