@@ -29,13 +29,19 @@ SEATS = ("a", "b", "c")
 DEFECTS = ("correctness", "reliability", "security")
 SET_ASIDE = ("refuted", "noted")
 KEPT = ("confirmed", "contested")
+# By a claim's label: the title of its row, the right outcomes and the aim.
+ROWS = {
+    "fp": ("Labelled false, set aside", SET_ASIDE, "95%"),
+    "tp": ("Labelled true, kept", KEPT, "90%"),
+    "fixed": ("Fixed by its project, kept", KEPT, "90%"),
+}
 MAX_QUOTED_LINES = 5
 
 
 @dataclass(frozen=True)
 class Claim:
     name: str
-    true: bool
+    label: str
     clone: Path
     base: str
     head: str
@@ -72,13 +78,28 @@ def read_claims(golden: Path, clones: Path) -> Iterator[Claim]:
         digest = hashlib.sha256(finding["message"].encode()).hexdigest()
         yield Claim(
             name=f"{review['pr_key']}-{digest[:8]}",
-            true=finding["tp_fp"] == "tp",
+            label=finding["tp_fp"],
             clone=clones / pull["repo"].removeprefix("https://github.com/"),
             base=pull["base"],
             head=pull["head"],
             path=finding["file"],
             lines=range(finding["start_line"], finding["end_line"] + 1),
             text=finding["message"],
+        )
+
+
+def known_defects(clones: Path) -> Iterator[Claim]:
+    """The corpus's regressions. A later fix, and not a label, vouches for these."""
+    for defect in json.loads(Path(__file__).with_name("defects.json").read_bytes()):
+        yield Claim(
+            name=f"{defect['repository']}-{defect['commit'][:8]}",
+            label="fixed",
+            clone=clones / defect["repository"],
+            base=f"{defect['commit']}^",
+            head=defect["commit"],
+            path=defect["path"],
+            lines=range(defect["line"], defect["line"] + MAX_QUOTED_LINES),
+            text=defect["claim"],
         )
 
 
@@ -89,8 +110,8 @@ def pick(golden: Path, clones: Path, count: int = 20, seed: int = 0) -> list[Cla
     files = sorted(golden.glob("*.json"))
     claims = {claim.name: claim for file in files for claim in read_claims(file, clones)}
     picked = []
-    for true in (False, True):
-        drawn = sorted((claim for claim in claims.values() if claim.true == true), key=lot)
+    for label in ("fp", "tp"):
+        drawn = sorted((claim for claim in claims.values() if claim.label == label), key=lot)
         picked += islice(filter(Claim.patch, drawn), count)
     return sorted(picked, key=lot)
 
@@ -145,16 +166,16 @@ def outcome(result: dict[str, Any]) -> str:
 
 def print_figures(outcomes: dict[Claim, str]) -> None:
     report.print_head("Examiners", "", ["Claims", "As they should be", "Aim", "Outcomes"])
-    rows = ("False, set aside", False, SET_ASIDE, "95%"), ("True, kept", True, KEPT, "90%")
-    for title, true, right, aim in rows:
-        counts = Counter(status for claim, status in outcomes.items() if claim.true == true)
+    for label, (title, right, aim) in ROWS.items():
+        counts = Counter(status for claim, status in outcomes.items() if claim.label == label)
         good, total = sum(counts[status] for status in right), counts.total()
         each = ", ".join(f"{count} {status}" for status, count in counts.most_common())
         report.print_row(title, f"{good} of {total} ({good / max(total, 1):.0%})", aim, each)
     report.print_head("The others", "", ["Claim", "Label", "Outcome", "File"])
     for claim, status in outcomes.items():
-        if status not in (KEPT if claim.true else SET_ASIDE):
-            report.print_row(claim.name, "true" if claim.true else "false", status, claim.path)
+        _, right, _ = ROWS[claim.label]
+        if status not in right:
+            report.print_row(claim.name, claim.label, status, claim.path)
 
 
 def main() -> None:
@@ -165,10 +186,9 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=20, help="claims of each label (%(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="(%(default)s)")
     options = parser.parse_args()
+    labelled = pick(options.golden, options.clones, options.count, options.seed)
     outcomes = {}
-    for number, claim in enumerate(
-        pick(options.golden, options.clones, options.count, options.seed)
-    ):
+    for number, claim in enumerate([*labelled, *known_defects(options.clones)]):
         result = replay(options.command, claim, options.out.resolve() / str(number))
         outcomes[claim] = outcome(result)
         for request in result["waiting"]:

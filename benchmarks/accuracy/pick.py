@@ -28,7 +28,7 @@ def table(name: str) -> list[dict[str, str]]:
 class Project:
     def __init__(self, clones: Path, repository: str, source: str, tip: str) -> None:
         self.name, self.in_source = repository, matcher(source.split())
-        self.git = Git(clones / repository.split("/")[1], os.environ)
+        self.git = Git(clones / repository, os.environ)
         count = self.git.run("rev-list", "--count", "--first-parent", f"--since={SINCE}", tip)
         self.history = LandedCommits(self.git, int(count), tip)
         self.files, self.blamed = cache(self.history.files), cache(self.history.blamed)

@@ -17,7 +17,7 @@ def main(clones: Path, out: Path) -> None:
     real = [
         {
             "label": row["label"],
-            "repository": str(clones / row["repository"].split("/")[1]),
+            "repository": str(clones / row["repository"]),
             "commit": row["commit"],
         }
         for row in csv.DictReader((HERE / "corpus.csv").read_text("utf-8").splitlines())
