@@ -195,8 +195,8 @@ def _scope(part: Part) -> str:
     if part.whole:
         return ""
     return (
-        "This is one part of a larger change, and other readers have the rest. What seems to be "
-        "missing, tests included, may be there: never assume that it is not."
+        "This is one part of a larger change, and others read the rest. What seems missing, "
+        "tests included, may be there: never assume that it is not."
     )
 
 
