@@ -42,6 +42,7 @@ MAX_QUOTED_LINES = 5
 class Claim:
     name: str
     label: str
+    """A key of ROWS."""
     clone: Path
     base: str
     head: str
